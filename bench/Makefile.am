@@ -31,3 +31,5 @@ bench_bamsift_simulate_SOURCES = \
 	bench/simulate/writer.h
 bench_bamsift_simulate_CFLAGS = $(AM_CFLAGS)
 bench_bamsift_simulate_LDADD = $(HTS_LIBS) $(DEFLATE_LIBS) -lpthread -lm
+
+EXTRA_DIST += bench/run bench/jobs.py

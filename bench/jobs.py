@@ -1,0 +1,77 @@
+"""The jobs that bench/run times.
+
+A command runs in an empty folder, and may end with `> FILE`. These fields are filled in:
+{threads}; {sorted} and {unsorted}, the same reads in two orders; their {reference}; and {small},
+a file of 1,000 reads.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    bamsift: str
+    # Without a peer, the devices must agree with each other.
+    samtools: str | None
+    # The files that must agree. Their suffixes decide how they are compared.
+    compared: tuple[str, ...] = ("out.bam",)
+    # For jobs of a few milliseconds: take the median of this many runs.
+    median_of: int | None = None
+
+
+def drop_in(name: str, command: str, output: str, median_of: int | None = None) -> Job:
+    """A job for which both programs take the same arguments."""
+    command = f"{command} > {output}"
+    return Job(name, command, command, (output,), median_of)
+
+
+JOBS = [
+    drop_in("flagstat", "flagstat -@{threads} {sorted}", "out.flagstat"),
+    Job(
+        "filter",
+        "filter -@{threads} -q30 -F1796 -o out.bam {sorted}",
+        "view -@{threads} -q30 -F1796 -b -o out.bam {sorted}",
+    ),
+    Job(
+        "filter-u",
+        "filter -@{threads} -q30 -F1796 -u -o out.bam {sorted}",
+        "view -@{threads} -q30 -F1796 -u -o out.bam {sorted}",
+    ),
+    Job(
+        "sort",
+        "filter -@{threads} --sort coordinate -o out.bam {unsorted}",
+        "sort -@{threads} -o out.bam {unsorted}",
+    ),
+    Job(
+        "sort-u",
+        "filter -@{threads} --sort coordinate -u -o out.bam {unsorted}",
+        "sort -@{threads} -u -o out.bam {unsorted}",
+    ),
+    Job(
+        "pipeline-u",
+        "filter -@{threads} --reference {reference} -q 20 -F 0x904 --max-edits 10%"
+        " --min-identity 0.85 --tag-errors --rescore --sort coordinate --write-index"
+        " --qc out -u -o out.bam {unsorted}",
+        None,
+        ("out.bam", "out.flagstat", "out.summary.tsv"),
+    ),
+    # On sorted input, because samtools stops counting MPC at the first record out of order.
+    drop_in("stats", "stats -@{threads} {sorted}", "out.stats"),
+    Job(
+        "qc",
+        "qc -@{threads} --reference {reference} -o out {sorted}",
+        "stats -@{threads} -r {reference} {sorted} > out.stats",
+        ("out.stats",),
+    ),
+    Job(
+        "coverage",
+        "coverage -@{threads} {sorted} > out.tsv",
+        "coverage {sorted} > out.tsv",  # has no option for threads
+        ("out.tsv",),
+    ),
+    drop_in("calmd", "calmd -@{threads} -b {sorted} {reference}", "out.bam"),
+    drop_in("calmd-u", "calmd -@{threads} -u {sorted} {reference}", "out.bam"),
+    # Default threads on both sides: starting a pool that it does not need would slow samtools.
+    drop_in("start-up", "flagstat {small}", "out.flagstat", median_of=21),
+]
