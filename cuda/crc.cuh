@@ -53,12 +53,6 @@ constexpr crc_tables make_crc_tables()
 
 static __device__ const crc_tables CRC_TABLES = make_crc_tables();
 
-/* The bytes of the word at `at` that lie before `limit`. */
-__device__ inline uint32_t bytes_before(int at, int limit)
-{
-    return __funnelshift_lc(~0u, 0, 8 * max(limit - at, 0));
-}
-
 /* Every lane gets the result. Reads the aligned 16-byte units that the data touches. */
 __device__ inline uint32_t warp_crc(const uint8_t *data, uint32_t size)
 {

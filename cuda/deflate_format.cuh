@@ -1,6 +1,7 @@
 /* The alphabets of DEFLATE (RFC 1951), for both the encoder and the decoder. */
 #pragma once
 
+#include <cuda_runtime.h>
 #include <stdint.h>
 
 namespace codec
@@ -58,6 +59,23 @@ __device__ inline uint32_t distance_extra_bits(uint32_t slot)
 __device__ inline uint32_t distance_base(uint32_t slot)
 {
     return 1 + (slot < 2 ? slot : (2 + slot % 2) << distance_extra_bits(slot));
+}
+
+struct slot_value {
+    uint32_t slot, extra_bits, extra;
+};
+
+/* For lengths below MAX_MATCH. */
+__device__ inline slot_value length_slot(uint32_t length)
+{
+    const uint32_t value = length - MIN_MATCH, bits = 29 - __clz(value | 4);
+    return {4 * bits + (value >> bits), bits, value & ~(~0u << bits)};
+}
+
+__device__ inline slot_value distance_slot(uint32_t distance)
+{
+    const uint32_t value = distance - 1, bits = 30 - __clz(value | 2);
+    return {2 * bits + (value >> bits), bits, value & ~(~0u << bits)};
 }
 
 __device__ inline uint32_t fixed_litlen_bits(uint32_t symbol)

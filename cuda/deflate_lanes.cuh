@@ -20,6 +20,12 @@ __device__ inline uint32_t low_bits(uint32_t value, uint32_t bits)
     return value & ~(~0u << bits);
 }
 
+/* A mask of the bytes of the word at `at` that lie before `limit`. */
+__device__ inline uint32_t bytes_before(int at, int limit)
+{
+    return __funnelshift_lc(~0u, 0, 8 * max(limit - at, 0));
+}
+
 /* The sum over this lane and those before it. */
 __device__ inline uint32_t running_sum(uint32_t value)
 {
@@ -29,6 +35,32 @@ __device__ inline uint32_t running_sum(uint32_t value)
         value += this_lane() >= step ? before : 0;
     }
     return value;
+}
+
+/* The greatest value of this lane and those before it. */
+__device__ inline uint32_t running_max(uint32_t value)
+{
+#pragma unroll
+    for (uint32_t step = 1; step < LANES; step *= 2)
+        value = max(value, __shfl_up_sync(ALL_LANES, value, step));
+    return value;
+}
+
+template <typename number> __device__ inline number sum_of_lanes(number value)
+{
+#pragma unroll
+    for (uint32_t step = 1; step < LANES; step *= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, step);
+    return value;
+}
+
+__device__ inline uint32_t max_of_lanes(uint32_t value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(ALL_LANES, value);
+#else
+    return __shfl_sync(ALL_LANES, running_max(value), LANES - 1);
+#endif
 }
 
 __device__ inline uint32_t from_last_lane(uint32_t value)
