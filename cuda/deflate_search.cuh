@@ -130,9 +130,9 @@ template <class search> class key_set
             for (int i = POSITIONS - 1; i >= 0; i--) {
                 const key &own = keys[rank][i];
                 const uint32_t latest = *own.slot;
-                if (((own.earlier ^ own.entry) & 0xffff) == 0)
+                if (checks_agree(own.earlier, own.entry))
                     hit = __byte_perm(i, own.earlier, 0x7610);
-                if ((((latest ^ own.entry) & 0xffff) == 0) & (latest > own.entry))
+                if (checks_agree(latest, own.entry) & (latest > own.entry))
                     hit = __byte_perm(i, latest, 0x7610);
             }
         }
@@ -145,6 +145,12 @@ template <class search> class key_set
     struct key {
         uint32_t *slot, entry, earlier;
     };
+
+    /* Of 15 bits: nvcc turns a test of 16 into three instructions. */
+    __device__ static bool checks_agree(uint32_t a, uint32_t b)
+    {
+        return ((a ^ b) & 0x7fff) == 0;
+    }
 
     __device__ static uint32_t reversed(uint32_t position)
     {
