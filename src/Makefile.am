@@ -1,0 +1,113 @@
+# Included by the top-level Makefile.am.
+
+bin_PROGRAMS += bamsift
+bamsift_LDADD = $(ENGINE_LIBS)
+bamsift_DEPENDENCIES = $(ENGINE_ARCHIVES)
+bamsift_SOURCES = \
+	src/cli/common.c \
+	src/cli/common.h \
+	src/cli/filter.c \
+	src/cli/flagstat.c \
+	src/cli/main.c \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/qc.c \
+	src/cli/values.c \
+	src/cli/values.h
+
+ENGINE_ARCHIVES = libbamsift.a $(KERNEL_ARCHIVES)
+ENGINE_LIBS = $(ENGINE_ARCHIVES) libbamsift.a $(HTS_LIBS) $(DEFLATE_LIBS) $(JANSSON_LIBS)
+noinst_LIBRARIES += $(ENGINE_ARCHIVES)
+libbamsift_a_SOURCES = \
+	src/align/banded.h \
+	src/align/edits.h \
+	src/align/pairs.h \
+	src/align/snake.h \
+	src/base/error.h \
+	src/base/parts.c \
+	src/base/parts.h \
+	src/base/portable.h \
+	src/base/portable_cpu.h \
+	src/base/portable_gpu.h \
+	src/base/system.c \
+	src/base/system.h \
+	src/base/team.c \
+	src/base/team.h \
+	src/cpu/backend.c \
+	src/cpu/codec.c \
+	src/cpu/cpu.h \
+	src/cpu/queue.h \
+	src/cpu/score_lanes.h \
+	src/cpu/sort.c \
+	src/engine/census.c \
+	src/engine/choose.c \
+	src/engine/decode.c \
+	src/engine/device.c \
+	src/engine/device.h \
+	src/engine/emit.c \
+	src/engine/encode.c \
+	src/engine/engine.c \
+	src/engine/engine.h \
+	src/engine/genome.c \
+	src/engine/judge.c \
+	src/engine/plan.h \
+	src/engine/sorter.c \
+	src/engine/status.c \
+	src/io/fasta.c \
+	src/io/fasta.h \
+	src/io/htslib.c \
+	src/io/htslib.h \
+	src/io/index.c \
+	src/io/index.h \
+	src/io/output.c \
+	src/io/output.h \
+	src/io/reference.c \
+	src/io/reference.h \
+	src/io/sink.c \
+	src/io/sink.h \
+	src/io/source.c \
+	src/io/source.h \
+	src/io/source_blocks.c \
+	src/io/source_bytes.c \
+	src/io/source_bytes.h \
+	src/io/source_sam.c \
+	src/record/bam1.c \
+	src/record/bam1.h \
+	src/record/bases.h \
+	src/record/block.h \
+	src/record/cigar.h \
+	src/record/errors.h \
+	src/record/tags.h \
+	src/record/view.h \
+	src/record/window.h \
+	src/report/flagstat.c \
+	src/report/flagstat.h \
+	src/report/summary.c \
+	src/report/summary.h \
+	src/report/verdicts.c \
+	src/report/verdicts.h \
+	src/stage/backend.h \
+	src/stage/check.h \
+	src/stage/emit.h \
+	src/stage/max_edits.h \
+	src/stage/measure.h \
+	src/stage/order.h \
+	src/stage/passes.h \
+	src/stage/rescore.h \
+	src/stage/rules.h \
+	src/stage/tally.h \
+	src/stage/work.h
+
+# Built once for each instruction set; the program chooses among them when it runs.
+KERNEL_SOURCES = src/cpu/kernels.c src/cpu/score.c
+KERNEL_CFLAGS = $(AM_CFLAGS) -fwrapv -ftree-vectorize -fvect-cost-model=dynamic
+KERNEL_ARCHIVES = libbaseline.a
+libbaseline_a_SOURCES = $(KERNEL_SOURCES)
+libbaseline_a_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=baseline
+if X86_64
+KERNEL_ARCHIVES += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(KERNEL_SOURCES)
+libavx2_a_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt
+libavx512_a_SOURCES = $(KERNEL_SOURCES)
+libavx512_a_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx512 -mavx512bw -mavx512vl -mbmi -mbmi2 -mlzcnt -mpopcnt
+endif

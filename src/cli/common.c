@@ -1,0 +1,150 @@
+#include "cli/common.h"
+
+#include <unistd.h>
+
+static int parse_batch_size(const char *text, void *field, struct error *error)
+{
+    uint64_t size;
+    if (parse_size(text, &size, error) || size > 1 << 29)
+        return fail(error, "expected a size of at most 512M");
+    *(uint32_t *)field = (uint32_t)size;
+    return 0;
+}
+
+const struct setting run_settings[] = {
+    {'@', "threads", "N", parse_threads, FIELD(plan.threads),
+     "use N extra threads [every CPU allowed]"},
+    {0, "device", "DEVICE", parse_device, FIELD(plan),
+     "auto, cpu, gpu or gpu:N [$BAMSIFT_DEVICE, or auto]"},
+    {0, "gpu-memory", "SIZE", parse_size, FIELD(plan.gpu_memory),
+     "take at most this much of the GPU's memory"},
+    {0, "batch-size", "SIZE", parse_batch_size, FIELD(plan.batch_size),
+     "records handled at a time [by device]"},
+    {0, "reference", "FASTA", set_text, FIELD(plan.input.reference),
+     "the reference that the reads were aligned to"},
+    {0, "input-fmt", "FORMAT", parse_format, FIELD(plan.input.format),
+     "htslib's options for the input, as FORMAT,OPT=VAL"},
+    {0, "input-fmt-option", "OPT=VAL", parse_format_option, FIELD(plan.input.format),
+     "one such option"},
+    {0, "ignore-missing-eof", NULL, set_true, FIELD(plan.input.ignore_missing_eof),
+     "accept input that seems cut short"},
+    {0, "no-PG", NULL, set_true, FIELD(no_pg), "add no @PG line to a header that is written"},
+    {0, "verbose", NULL, set_true, FIELD(verbose),
+     "show the device, why, and the time of each stage"},
+    {0, "verbosity", "N", NULL, 0, "use --verbose"},
+    {0, "help", NULL, set_true, FIELD(help), "show this help"},
+    {0},
+};
+
+const struct setting reference_settings[] = {
+    {0, "ignore-reference-length", NULL, set_true, FIELD(plan.ignore_reference_length),
+     "accept contigs whose length differs in the reference"},
+    {0, "ignore-missing-contigs", NULL, set_true, FIELD(plan.recipe.ignore_missing_contigs),
+     "accept reads on contigs that the reference lacks"},
+    {0},
+};
+
+static int parse_source(const char *text, void *field, struct error *error)
+{
+    static const char *const names[] = MISMATCH_SOURCE_NAMES;
+    int source;
+    if (parse_word(text, names, COUNT_OF(names), &source, error))
+        return -1;
+    *(uint32_t *)field = 1U << source;
+    return 0;
+}
+
+const struct setting counting_settings[] = {
+    {0, "mismatches-from", "SOURCE", parse_source, FIELD(plan.recipe.counting.sources),
+     "reference, md, nm or cigar [the first that serves]"},
+    {0, "ignore-hard-clips", NULL, set_true, FIELD(plan.recipe.counting.ignore_hard_clips),
+     "count only soft clips as clipped"},
+    {0},
+};
+
+const struct setting output_settings[] = {
+    {'O', "output-fmt", "FORMAT", parse_format, FIELD(plan.output.format),
+     "bam, sam, sam.gz or cram [by the file's name]"},
+    {0, "output-fmt-option", "OPT=VAL", parse_format_option, FIELD(plan.output.format),
+     "one of htslib's options for the output"},
+    {'u', "uncompressed", NULL, set_true, FIELD(uncompressed), "do not compress, as for a pipe"},
+    {0},
+};
+
+int take_input(struct request *request, int argc, char **argv, struct error *error)
+{
+    struct plan *plan = &request->plan;
+    if (argc > 1)
+        return fail(error, "expected one input, but %s follows %s", argv[1], argv[0]);
+    if (argc == 0 && isatty(STDIN_FILENO))
+        return fail(error, "name an input, or pipe one in");
+    plan->input.path = argc ? argv[0] : "-";
+    plan->reference = plan->input.reference;
+    if (!plan->reference && plan->recipe.counting.sources == 1U << FROM_REFERENCE)
+        return fail(error, "--mismatches-from reference needs --reference");
+    return 0;
+}
+
+static bool ends_with(const char *text, const char *ending)
+{
+    size_t length = strlen(text), ending_length = strlen(ending);
+    return length >= ending_length && strcasecmp(text + length - ending_length, ending) == 0;
+}
+
+static const char *format_of_name(const char *path, const char *usual)
+{
+    static const char *const endings[] = {".bam", ".sam", ".sam.gz", ".cram"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (ends_with(path, endings[i]))
+            return endings[i] + 1;
+    return usual;
+}
+
+int settle_output(struct request *request, const char *usual, struct error *error)
+{
+    struct sink_options *output = &request->plan.output;
+    const char *path = output->path ? output->path : "-", *index = strstr(path, HTS_IDX_DELIM);
+    output->path = request->output_path =
+        strndup(path, index ? (size_t)(index - path) : strlen(path));
+    if (!output->path)
+        return fail_memory(error);
+    if (index) {
+        output->index_path = index + strlen(HTS_IDX_DELIM);
+        if (ends_with(output->index_path, ".bai"))
+            output->index_format = INDEX_BAI;
+    }
+    if (output->format.format == unknown_format &&
+        parse_format(format_of_name(output->path, request->uncompressed ? "bam" : usual),
+                     &output->format, error))
+        return -1;
+    output->level = request->uncompressed ? 0 : output->level;
+    output->reference = request->plan.input.reference;
+    output->command = request->no_pg ? NULL : request->command_line;
+    if (output->write_index && output->format.format == sam && output->format.compression != bgzf)
+        return fail(error, "--write-index cannot index plain SAM");
+    if (output->write_index && !index && strcmp(output->path, "-") == 0)
+        return fail(error, "--write-index needs an output file, named with -o");
+    if (output->format.format != sam && strcmp(output->path, "-") == 0 && isatty(STDOUT_FILENO))
+        return fail(error, "will not write binary data to a terminal; use -o FILE, or -O sam");
+    return 0;
+}
+
+int request_report(struct request *request, enum report report, const char *prefix,
+                   const char *ending, struct error *error)
+{
+    char *path;
+    if (asprintf(&path, "%s%s", prefix, ending) < 0)
+        return fail_memory(error);
+    request->plan.reports[report] = path;
+    return 0;
+}
+
+int request_qc(struct request *request, struct error *error)
+{
+    static const char *const endings[N_REPORTS] = {
+        [REPORT_FLAGSTAT] = ".flagstat", [REPORT_SUMMARY] = ".summary.tsv"};
+    for (int i = 0; i < N_REPORTS; i++)
+        if (request_report(request, (enum report)i, request->qc_prefix, endings[i], error))
+            return -1;
+    return 0;
+}

@@ -1,0 +1,18 @@
+/* The options that commands share, and what follows from them. */
+#ifndef BAMSIFT_CLI_COMMON_H
+#define BAMSIFT_CLI_COMMON_H
+
+#include "cli/values.h"
+
+extern const struct setting run_settings[], reference_settings[], counting_settings[],
+    output_settings[];
+
+/* Takes the one input, which is standard input if none is named. */
+CHECKED int take_input(struct request *request, int argc, char **argv, struct error *error);
+/* Settles the output's name, format and index. `usual` is the format if nothing names one. */
+CHECKED int settle_output(struct request *request, const char *usual, struct error *error);
+CHECKED int request_report(struct request *request, enum report report, const char *prefix,
+                           const char *ending, struct error *error);
+CHECKED int request_qc(struct request *request, struct error *error);
+
+#endif

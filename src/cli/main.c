@@ -1,0 +1,161 @@
+/* The command layer: the only place that prints messages and exits. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <signal.h>
+
+#include "base/system.h"
+#include "cli/values.h"
+#include "config.h"
+#include "io/htslib.h"
+
+enum { EXIT_USAGE = 2 };
+
+static const struct command *const commands[] = {&filter_command, &qc_command, &flagstat_command};
+
+static struct outputs outputs;
+
+static void abandon_and_die(int number)
+{
+    outputs_abandon(&outputs);
+    raise(number);
+}
+
+static void catch_signals(void)
+{
+    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU,
+                                  SIGXFSZ, SIGUSR1, SIGUSR2, SIGALRM, SIGABRT};
+    const struct sigaction action = {.sa_handler = abandon_and_die, .sa_flags = (int)SA_RESETHAND};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction before;
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+}
+
+/* Names come from users and files, and must not break a header or a one-line message. */
+static char *flatten(char *text)
+{
+    for (char *at = text; at && *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = ' ';
+    return text;
+}
+
+static void print_overview(FILE *out)
+{
+    fputs("Usage: bamsift COMMAND [options]\nQC and filtering of BAM, SAM and CRAM files, on the "
+          "CPU or a GPU.\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("  version   Show the version\n\nSee 'bamsift COMMAND --help' and 'man bamsift' for "
+          "more.\n",
+          out);
+}
+
+static void print_stages(const struct command *command, const struct outcome *outcome,
+                         double seconds)
+{
+    fprintf(stderr, "bamsift %s: ran on %s: %s\n", command->name, outcome->device,
+            outcome->why.message);
+    for (int i = 0; i < outcome->n_stages; i++)
+        fprintf(stderr, "  %-16s%s %9.3f s\n", outcome->stages[i].name,
+                outcome->stages[i].on_gpu ? "GPU" : "CPU", outcome->stages[i].seconds);
+    fprintf(stderr, "  %-19s %9.3f s (stages overlap)\n", "elapsed", seconds);
+}
+
+static void print_verdicts(const struct command *command, const struct verdict_counts *counts)
+{
+    int commonest = KEPT + 1;
+    for (int i = commonest; i < N_VERDICTS; i++)
+        commonest = counts->of[i] > counts->of[commonest] ? i : commonest;
+    fprintf(stderr, "bamsift %s: read %" PRIu64 " records, kept %" PRIu64, command->name,
+            records_judged(counts), counts->of[KEPT]);
+    if (counts->unchecked)
+        fprintf(stderr, " (%" PRIu64 " that a rule could not check)", counts->unchecked);
+    if (counts->of[commonest])
+        fprintf(stderr, "; commonest reason to drop: %s (%" PRIu64 ")", verdict_names[commonest],
+                counts->of[commonest]);
+    fputc('\n', stderr);
+}
+
+static int read_request(const struct command *command, int argc, char **argv,
+                        struct request *request, struct error *error)
+{
+    const char *device = getenv("BAMSIFT_DEVICE");
+    struct error cause;
+    *request = (struct request){.plan = {.output.level = -1,
+                                         .recipe = {.counting.sources = UINT32_MAX,
+                                                    .scoring = {1, 4, 6, 1, 100},
+                                                    .flank = 16},
+                                         .threads = system_cpus()},
+                                .command_line = flatten(stringify_argv(argc, argv))};
+    if (!request->command_line)
+        return fail_memory(error);
+    if (device && *device && parse_device(device, &request->plan, &cause))
+        return fail(error, "BAMSIFT_DEVICE=%s: %s", device, cause.message);
+    return parse_command_line(command, argc - 1, argv + 1, request, error);
+}
+
+static void free_request(struct request *request)
+{
+    for (int i = 0; i < N_REPORTS; i++)
+        free(request->plan.reports[i]);
+    hts_opt_free(request->plan.input.format.specific);
+    hts_opt_free(request->plan.output.format.specific);
+    free(request->command_line);
+    free(request->output_path);
+}
+
+static int run_command(const struct command *command, int argc, char **argv)
+{
+    static struct outcome outcome;
+    struct request request;
+    struct error error;
+    double start = system_seconds();
+    int status = EXIT_SUCCESS;
+    htslib_prepare();
+    catch_signals();
+    if (read_request(command, argc, argv, &request, &error)) {
+        fprintf(stderr, "bamsift %s: %s (see 'bamsift %s --help')\n", command->name,
+                flatten(error.message), command->name);
+        status = EXIT_USAGE;
+    } else if (request.help) {
+        print_help(stdout, command);
+    } else if (run_plan(&request.plan, &outputs, &outcome, &error) ||
+               outputs_commit(&outputs, &error)) {
+        outputs_abandon(&outputs);
+        fprintf(stderr, "bamsift %s: %s\n", command->name, flatten(error.message));
+        status = EXIT_FAILURE;
+    } else {
+        if (request.verbose)
+            print_stages(command, &outcome, system_seconds() - start);
+        if (command->reports_verdicts && !request.quiet)
+            print_verdicts(command, &outcome.verdicts);
+    }
+    outputs_free(&outputs);
+    free_request(&request);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(word, commands[i]->name) == 0)
+            return run_command(commands[i], argc, argv);
+    if (strcmp(word, "version") == 0 || strcmp(word, "--version") == 0) {
+        printf("bamsift %s\nUsing htslib %s\nCUDA: %s\n", PACKAGE_VERSION, hts_version(),
+               WITH_CUDA ? "yes" : "no");
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+        print_overview(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (*word)
+        fprintf(stderr, "bamsift: unknown command %s (see 'bamsift --help')\n", flatten(argv[1]));
+    else
+        print_overview(stderr);
+    return EXIT_USAGE;
+}

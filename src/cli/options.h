@@ -1,0 +1,45 @@
+/* Command lines, parsed from tables that also give the help. */
+#ifndef BAMSIFT_CLI_OPTIONS_H
+#define BAMSIFT_CLI_OPTIONS_H
+
+#include "engine/plan.h"
+
+/* All that a command line says. */
+struct request {
+    struct plan plan;
+    const char *qc_prefix;
+    char *command_line, *output_path;
+    bool no_pg, uncompressed, quiet, verbose, help;
+};
+
+/* Stores an option's value in `field`. The error says what is wrong with the value. */
+typedef int value_parser(const char *text, void *field, struct error *error);
+
+struct setting {
+    char letter;         /* or 0 */
+    const char *name;    /* or NULL; other spellings follow after | */
+    const char *value;   /* what the help calls it, or NULL if it takes none */
+    value_parser *parse; /* NULL for an option that is refused, with `help` as the reason */
+    size_t offset;       /* of its field in struct request */
+    const char *help;    /* NULL to leave it out of the help */
+    enum verdict rule;   /* that it turns on, if any */
+};
+
+#define FIELD(member) offsetof(struct request, member)
+
+struct command {
+    const char *name, *arguments, *summary;
+    const struct setting *const *tables; /* each ends with an empty setting; the list with NULL */
+    /* Completes the plan, given the arguments that are not options. */
+    int (*finish)(struct request *request, int argc, char **argv, struct error *error);
+    bool reports_verdicts;
+};
+
+extern const struct command filter_command, qc_command, flagstat_command;
+
+/* argv[0] is the command's name. */
+CHECKED int parse_command_line(const struct command *command, int argc, char **argv,
+                               struct request *request, struct error *error);
+void print_help(FILE *out, const struct command *command);
+
+#endif

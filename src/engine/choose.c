@@ -1,0 +1,118 @@
+/* Choosing and starting the back end. */
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#include "config.h"
+#include "cpu/cpu.h"
+#include "engine/engine.h"
+
+/* Starting and stopping CUDA, and filling its pipeline. */
+static const double GPU_FIXED_SECONDS = 0.55;
+
+enum { MOST_READ_AHEAD = 64 << 20, FIRST_CHUNK = 32 << 20, PIECES_AT_A_TIME = 32 };
+
+/* The processor time that the GPU would take over, in seconds per GB of records. */
+static double seconds_moved(const struct engine *engine)
+{
+    const struct recipe *recipe = &engine->recipe;
+    const struct sink *sink = &engine->sink;
+    double seconds = source_has_blocks(engine->source) ? 0.8 : 0;
+    seconds += recipe->needs_bases || recipe->needs_all_bases ? 0.5 : 0;
+    seconds += recipe->rescore ? 1.5 : 0;
+    seconds += engine->plan->sort ? 0.7 : 0;
+    if (sink->output && sink->kind == SINK_BLOCKS && sink->level > 0 &&
+        sink->level <= GPU_HIGHEST_LEVEL)
+        seconds += sink->level == 1 ? 4 : 3 * sink->level;
+    return seconds;
+}
+
+/* The input's size from which the GPU should finish first. */
+static double break_even_size(const struct engine *engine)
+{
+    /* Reading, copying and the kernels themselves leave about this much per GB. */
+    const double gpu_seconds = 0.02, bam_inflation = 4.5;
+    double saved = seconds_moved(engine) / engine->plan->threads - gpu_seconds;
+    double inflation = source_format(engine->source) == sam ? 1 : bam_inflation;
+    return saved > 0 ? GPU_FIXED_SECONDS / saved * 1e9 / inflation : 1e18;
+}
+
+/* Beside the program in a build tree or bundle, and otherwise where it was installed. */
+static const struct backend *open_gpu(const struct plan *plan, struct error *error)
+{
+    void *module = dlopen("$ORIGIN/" GPU_MODULE, RTLD_NOW);
+    if (!module)
+        module = dlopen(PKGLIBDIR "/" GPU_MODULE, RTLD_NOW);
+    gpu_opener *opener = module ? (gpu_opener *)dlsym(module, GPU_OPENER_NAME) : NULL;
+    if (!opener) {
+        describe_error(error, "cannot load the CUDA module: %s", dlerror());
+        return NULL;
+    }
+    const struct backend *backend = opener(plan->gpu_number, plan->gpu_memory, error);
+    if (backend && strcmp(backend->version, PACKAGE_VERSION) != 0) {
+        describe_error(error, "the CUDA module is from bamsift %s", backend->version);
+        return NULL;
+    }
+    return backend;
+}
+
+struct start {
+    struct engine *engine;
+    struct error failure;
+    atomic_bool over;
+};
+
+/* While one thread starts CUDA, the others read. What they cannot read is met again later. */
+static void start_or_read(void *context, size_t task)
+{
+    struct start *start = context;
+    struct engine *engine = start->engine;
+    if (task == 0) {
+        engine->backend = open_gpu(engine->plan, &start->failure);
+        start->over = true;
+        return;
+    }
+    source_prefetch(engine->source, FIRST_CHUNK);
+    uint32_t n_pieces = reference_n_pieces(engine->reference), pieces[PIECES_AT_A_TIME];
+    for (uint32_t next = 0; next < n_pieces && !start->over;) {
+        struct error ignored;
+        size_t count = 0;
+        while (count < PIECES_AT_A_TIME && next < n_pieces)
+            pieces[count++] = next++;
+        if (reference_load(engine->reference, pieces, count, &ignored))
+            return;
+    }
+}
+
+int choose_backend(struct engine *engine, struct error *error)
+{
+    const struct plan *plan = engine->plan;
+    struct error *why = &engine->outcome->why;
+    struct start start = {.engine = engine};
+    bool wants_gpu = plan->device == DEVICE_GPU;
+    double threshold = break_even_size(engine);
+    uint64_t enough =
+        plan->device == DEVICE_AUTO && WITH_CUDA ? (uint64_t)MIN_OF(threshold, MOST_READ_AHEAD) : 0;
+    if (source_weigh(engine->source, enough, &engine->input_size, error))
+        return -1;
+    describe_error(why, "it was asked for");
+    if (plan->device == DEVICE_AUTO) {
+        wants_gpu = WITH_CUDA && threshold < 1e18 && (double)engine->input_size >= threshold;
+        describe_error(why, "%s",
+                       !WITH_CUDA  ? "this build has no CUDA"
+                       : wants_gpu ? "the job is large enough to repay starting CUDA"
+                                   : "the job is too small to repay starting CUDA");
+    }
+    if (wants_gpu && !WITH_CUDA)
+        return fail(error, "no usable GPU: this build has no CUDA");
+    if (wants_gpu)
+        team_for(engine->team, 2, start_or_read, &start);
+    if (wants_gpu && !engine->backend) {
+        describe_error(why, "no usable GPU: %s", start.failure.message);
+        if (plan->device == DEVICE_GPU)
+            return fail(error, "%s", why->message);
+    }
+    if (!engine->backend)
+        engine->backend = cpu_backend(cpu_best_level());
+    snprintf(engine->outcome->device, sizeof engine->outcome->device, "%s", engine->backend->name);
+    return 0;
+}

@@ -1,0 +1,234 @@
+/* Turning a plan into pipelines of steps, and running them. */
+#include "engine/engine.h"
+
+#include "base/system.h"
+
+enum step_traits { ANY_ORDER = 0, IN_ORDER = 1, ON_DEVICE = 2 };
+
+struct route {
+    struct step steps[MOST_STEPS];
+    const char *stages[MOST_STEPS];
+    bool on_device[MOST_STEPS];
+    int n_steps;
+};
+
+/* `stage` is the name that the step's time is reported under. */
+static void add_step(struct route *route, const char *stage, step_function *run, int traits)
+{
+    route->stages[route->n_steps] = stage;
+    route->on_device[route->n_steps] = traits & ON_DEVICE;
+    route->steps[route->n_steps++] = (struct step){.run = run, .ordered = traits & IN_ORDER};
+}
+
+static void record_time(struct engine *engine, const char *stage, bool on_device, double seconds)
+{
+    struct outcome *outcome = engine->outcome;
+    int i = 0;
+    while (i < outcome->n_stages && strcmp(outcome->stages[i].name, stage) != 0)
+        i++;
+    outcome->n_stages += i == outcome->n_stages;
+    outcome->stages[i].name = stage;
+    outcome->stages[i].on_gpu |= on_device && !engine->backend->on_host;
+    outcome->stages[i].seconds += seconds;
+}
+
+static int run_route(struct engine *engine, struct route *route, struct error *error)
+{
+    if (team_pipeline(engine->team, route->steps, route->n_steps, (void **)engine->slots,
+                      engine->n_slots, error))
+        return -1;
+    for (int i = 0; i < route->n_steps; i++)
+        record_time(engine, route->stages[i], route->on_device[i], route->steps[i].seconds);
+    route->n_steps = 0;
+    return 0;
+}
+
+static bool measures_records(const struct recipe *recipe)
+{
+    return rules_need_errors(&recipe->rules) || rule_active(&recipe->rules, RULE_EDITS) ||
+           recipe->tag_errors || recipe->rescore || recipe->measure_all;
+}
+
+static void add_input_steps(const struct engine *engine, struct route *route)
+{
+    const struct recipe *recipe = &engine->recipe;
+    bool inflates = source_has_blocks(engine->source);
+    add_step(route, "read", read_step, IN_ORDER);
+    add_step(route, inflates ? "inflate" : "parse", decode_step, inflates ? ON_DEVICE : ANY_ORDER);
+    add_step(route, "split records", split_step, IN_ORDER | ON_DEVICE);
+    add_step(route, "check records", check_step, ON_DEVICE);
+    if (measures_records(recipe))
+        add_step(route, "error counting", count_errors_step, ON_DEVICE);
+    if (rule_active(&recipe->rules, RULE_EDITS))
+        add_step(route, "snake filter", snake_step, ON_DEVICE);
+    if (recipe->rescore)
+        add_step(route, "rescoring", rescore_step, ON_DEVICE);
+    if (engine->per_read) {
+        add_step(route, "per-read table", describe_step, ANY_ORDER);
+        add_step(route, "per-read table", list_step, IN_ORDER);
+    }
+}
+
+static void add_output_steps(const struct engine *engine, struct route *route)
+{
+    if (engine->sink.kind == SINK_BLOCKS) {
+        add_step(route, "cut blocks", locate_step, ANY_ORDER);
+        add_step(route, "cut blocks", cut_step, IN_ORDER);
+        add_step(route, "deflate", deflate_step, backend_deflates(engine) ? ON_DEVICE : ANY_ORDER);
+        add_step(route, "write", write_blocks_step, IN_ORDER);
+        if (engine->sink.index)
+            add_step(route, "index", index_step, IN_ORDER);
+        return;
+    }
+    add_step(route, "format", fetch_step, ANY_ORDER);
+    if (engine->sink.kind == SINK_TEXT) {
+        add_step(route, "format", format_step, ANY_ORDER);
+        add_step(route, "write", write_text_step, IN_ORDER);
+    } else {
+        add_step(route, "write", write_records_step, IN_ORDER);
+    }
+}
+
+static bool wants_reports(const struct plan *plan)
+{
+    for (int i = 0; i < N_REPORTS; i++)
+        if (plan->reports[i])
+            return true;
+    return false;
+}
+
+/* Runs the route so far into the sort, and begins a new one after it. */
+static int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error)
+{
+    if (!(engine->sorter = sorter_new()))
+        return fail_memory(error);
+    add_step(route, "select and tag", make_room_step, IN_ORDER | ON_DEVICE);
+    add_step(route, "select and tag", hold_step, ON_DEVICE);
+    if (run_route(engine, route, error))
+        return -1;
+    double start = system_seconds();
+    if (sort_held_records(engine, error))
+        return -1;
+    record_time(engine, "sort", true, system_seconds() - start);
+    add_step(route, "sort", deal_step, IN_ORDER);
+    add_step(route, "sort", gather_step, ON_DEVICE);
+    return 0;
+}
+
+static int run_steps(struct engine *engine, struct error *error)
+{
+    const struct plan *plan = engine->plan;
+    struct route route = {0};
+    add_input_steps(engine, &route);
+    if (plan->output.path) {
+        add_step(&route, "select and tag", size_step, ON_DEVICE);
+        if (!plan->sort)
+            add_step(&route, "select and tag", emit_step, ON_DEVICE);
+        else if (cross_sort_barrier(engine, &route, error))
+            return -1;
+    }
+    if (wants_reports(plan))
+        add_step(&route, "statistics", count_step, ON_DEVICE);
+    if (plan->output.path)
+        add_output_steps(engine, &route);
+    return run_route(engine, &route, error);
+}
+
+static struct recipe complete_recipe(const struct plan *plan)
+{
+    struct recipe recipe = plan->recipe;
+    recipe.measure_all = plan->per_read != NULL;
+    bool counts_errors = measures_records(&recipe) || plan->reports[REPORT_SUMMARY];
+    recipe.needs_bases = plan->reference && counts_errors;
+    recipe.reads_tags = counts_errors;
+    return recipe;
+}
+
+static int open_files(struct engine *engine, struct outputs *outputs, struct error *error)
+{
+    const struct plan *plan = engine->plan;
+    if (source_open(&plan->input, engine->team, &engine->source, error))
+        return -1;
+    sam_hdr_t *header = source_header(engine->source);
+    if (reference_open(engine->recipe.needs_bases ? plan->reference : NULL, header,
+                       plan->ignore_reference_length, engine->team, &engine->reference, error))
+        return -1;
+    outputs->inputs[0] = plan->input.path;
+    outputs->inputs[1] = plan->input.reference;
+    if (plan->output.path &&
+        sink_open(&engine->sink, &plan->output, header, plan->sort ? "coordinate" : NULL, outputs,
+                  plan->threads, error))
+        return -1;
+    for (int i = 0; i < N_REPORTS; i++)
+        if (plan->reports[i] && output_open(outputs, plan->reports[i], &engine->reports[i], error))
+            return -1;
+    if (plan->per_read &&
+        (output_open(outputs, plan->per_read, &engine->per_read, error) ||
+         output_write(engine->per_read, per_read_header, strlen(per_read_header), error)))
+        return -1;
+    return 0;
+}
+
+/* A slot takes its memory only when it is first used. */
+static int make_slots(struct engine *engine, struct error *error)
+{
+    const struct plan *plan = engine->plan;
+    const struct backend *backend = engine->backend;
+    int count = backend->n_slots ? backend->n_slots : 2 * plan->threads;
+    engine->batch_size = plan->batch_size ? plan->batch_size : backend->batch_size;
+    if (!(engine->slots = calloc((size_t)count, sizeof(struct slot *))))
+        return fail_memory(error);
+    for (; engine->n_slots < count; engine->n_slots++) {
+        struct slot *slot = engine->slots[engine->n_slots] = calloc(1, sizeof *slot);
+        if (!slot)
+            return fail_memory(error);
+        slot->engine = engine;
+        slot->work = (struct work){.recipe = engine->recipe, .genome = engine->genome};
+    }
+    return 0;
+}
+
+static void free_engine(struct engine *engine)
+{
+    for (int i = 0; i < engine->n_slots; i++) {
+        struct slot *slot = engine->slots[i];
+        device_close(&slot->device);
+        device_close(&slot->host);
+        ks_free(&slot->chunk.text);
+        parts_free(&slot->parsed);
+        parts_free(&slot->rows);
+        parts_free(&slot->text);
+        free(slot);
+    }
+    free(engine->slots);
+    device_close(&engine->device);
+    sorter_free(engine);
+    sink_free(&engine->sink);
+    reference_close(engine->reference);
+    source_close(engine->source);
+    team_free(engine->team);
+    ks_free(&engine->unfinished);
+    free(engine->pieces_sent);
+    free(engine);
+}
+
+int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *outcome,
+             struct error *error)
+{
+    struct engine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return fail_memory(error);
+    engine->plan = plan;
+    engine->outcome = outcome;
+    engine->recipe = complete_recipe(plan);
+    engine->team = team_new(plan->threads);
+    pthread_mutex_init(&engine->lock, NULL);
+    bool failed = (!engine->team && fail_memory(error)) || open_files(engine, outputs, error) ||
+                  choose_backend(engine, error) ||
+                  device_open(&engine->device, engine->backend, engine->team, error) ||
+                  share_genome(engine, error) || make_slots(engine, error) ||
+                  run_steps(engine, error) || write_reports(engine, error) ||
+                  (plan->output.path && sink_finish(&engine->sink, error));
+    free_engine(engine);
+    return failed ? -1 : 0;
+}

@@ -1,0 +1,49 @@
+/* What a command asks of the engine. */
+#ifndef BAMSIFT_ENGINE_PLAN_H
+#define BAMSIFT_ENGINE_PLAN_H
+
+#include "io/sink.h"
+#include "io/source.h"
+#include "report/flagstat.h"
+#include "report/verdicts.h"
+
+enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
+enum sort_order { SORT_NONE, SORT_COORDINATE };
+enum report { REPORT_FLAGSTAT, REPORT_SUMMARY, N_REPORTS };
+
+struct plan {
+    struct source_options input;
+    struct sink_options output;
+    struct recipe recipe;
+    const char *reference; /* for the stages; CRAM's is in `input` and `output` */
+    bool ignore_reference_length;
+    enum sort_order sort;
+    const char *per_read;
+    char *reports[N_REPORTS]; /* the paths of those wanted */
+    enum flagstat_style flagstat_style;
+
+    enum device_choice device;
+    int gpu_number, threads;
+    uint64_t memory, gpu_memory; /* 0 for the default */
+    uint32_t batch_size;         /* 0 for the back end's own */
+};
+
+enum { MOST_STEPS = 32 };
+
+struct outcome {
+    struct verdict_counts verdicts;
+    char device[256];
+    struct error why; /* that device was chosen */
+    struct stage_time {
+        const char *name;
+        bool on_gpu;
+        double seconds;
+    } stages[MOST_STEPS];
+    int n_stages;
+};
+
+/* On success the outputs are complete, and await outputs_commit. */
+CHECKED int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *outcome,
+                     struct error *error);
+
+#endif

@@ -1,0 +1,104 @@
+#include "io/index.h"
+
+#include <errno.h>
+
+#include "io/htslib.h"
+
+enum { BAI_LEVELS = 5, BAI_LONGEST_CONTIG = 1 << 29, OVERHANG = 256 };
+
+/* htslib wants each record's end, which is the next one's start, so it is given them one late. */
+struct index {
+    hts_idx_t *bins;
+    int format, shift, levels, n_contigs;
+    uint64_t address; /* of the next block */
+    struct index_entry held;
+};
+
+static int64_t longest_contig(const sam_hdr_t *header)
+{
+    int64_t longest = 0;
+    for (int i = 0; i < sam_hdr_nref(header); i++)
+        longest = MAX_OF(longest, sam_hdr_tid2len(header, i));
+    return longest;
+}
+
+int index_choose_format(const sam_hdr_t *header, enum index_format *format, struct error *error)
+{
+    bool fits = longest_contig(header) <= BAI_LONGEST_CONTIG;
+    if (*format == INDEX_BAI && !fits)
+        return fail(error, "a BAI index cannot hold contigs of over %d bases; ask for CSI",
+                    BAI_LONGEST_CONTIG);
+    if (*format == INDEX_BAI_IF_IT_FITS)
+        *format = fits ? INDEX_BAI : INDEX_CSI;
+    return 0;
+}
+
+struct index *index_new(const sam_hdr_t *header, enum index_format format, int shift,
+                        uint64_t address)
+{
+    struct index *index = malloc(sizeof *index);
+    if (!index)
+        return NULL;
+    *index = (struct index){.format = HTS_FMT_BAI,
+                            .shift = INDEX_SHIFT,
+                            .levels = BAI_LEVELS,
+                            .n_contigs = sam_hdr_nref(header),
+                            .address = address};
+    if (format == INDEX_CSI) {
+        int64_t reach = longest_contig(header) + OVERHANG;
+        index->format = HTS_FMT_CSI;
+        index->shift = shift;
+        for (index->levels = 0; reach > (int64_t)1 << (shift + 3 * index->levels);)
+            index->levels++;
+    }
+    return index;
+}
+
+/* Takes the virtual offset at which the next record, or the end, begins. */
+static int reach(struct index *index, uint64_t offset, struct error *error)
+{
+    const struct index_entry *held = &index->held;
+    if (!index->bins) {
+        index->bins =
+            hts_idx_init(index->n_contigs, index->format, offset, index->shift, index->levels);
+        return index->bins ? 0 : fail_memory(error);
+    }
+    if (hts_idx_push(index->bins, held->contig, held->position,
+                     (int64_t)held->position + MAX_OF(held->span, 1), offset, held->span > 0))
+        return fail(error, "cannot index records that are not in coordinate order or range: %s",
+                    htslib_cause());
+    return 0;
+}
+
+int index_add(struct index *index, const struct indexed_batch *batch, struct error *error)
+{
+    uint64_t address = index->address;
+    for (uint32_t i = 0, block = 0; i < batch->n_records; i++) {
+        while (block < batch->n_blocks && batch->offsets[i] >= batch->cuts[block + 1])
+            address = index->address + batch->ends[block++];
+        if (reach(index, address << 16 | (batch->offsets[i] - batch->cuts[block]), error))
+            return -1;
+        index->held = batch->entries[i];
+    }
+    index->address += batch->n_blocks ? batch->ends[batch->n_blocks - 1] : 0;
+    return 0;
+}
+
+int index_save(struct index *index, struct output *output, struct error *error)
+{
+    const char *path = output_path(output);
+    if (reach(index, index->address << 16, error))
+        return -1;
+    errno = 0;
+    if (hts_idx_finish(index->bins, index->address << 16) ||
+        hts_idx_save_as(index->bins, path, path, index->format))
+        return fail(error, "%s: %s", output->name, htslib_cause());
+    return 0;
+}
+
+void index_free(struct index *index)
+{
+    if (index)
+        hts_idx_destroy(index->bins);
+    free(index);
+}

@@ -1,0 +1,39 @@
+/* Output files. A regular one is written under a hidden name beside its target, and renamed once
+ * every output of the run has closed, so that a failed run leaves nothing that looks finished. */
+#ifndef BAMSIFT_IO_OUTPUT_H
+#define BAMSIFT_IO_OUTPUT_H
+
+#include "base/parts.h"
+
+struct output {
+    char *name;             /* for messages */
+    char *target, *partial; /* NULL for a pipe or device, which is written directly */
+    FILE *stream;
+    struct output *_Atomic next;
+};
+
+struct outputs {
+    struct output *_Atomic first;
+    const char *inputs[3]; /* files that must not be written over; unused ones are NULL */
+};
+
+/* "-" is standard output. */
+CHECKED int output_open(struct outputs *outputs, const char *path, struct output **output,
+                        struct error *error);
+/* For a library that opens the file itself. */
+const char *output_path(const struct output *output);
+
+/* These two go round the stream's buffer. */
+CHECKED int output_write(struct output *output, const void *bytes, size_t size,
+                         struct error *error);
+CHECKED int output_write_parts(struct output *output, const struct parts *parts,
+                               struct error *error);
+
+/* Closes an output early. It is still renamed only with the others. */
+CHECKED int output_close(struct output *output, struct error *error);
+CHECKED int outputs_commit(struct outputs *outputs, struct error *error);
+/* Removes the files that were not committed. Safe in a signal handler. */
+void outputs_abandon(const struct outputs *outputs);
+void outputs_free(struct outputs *outputs);
+
+#endif

@@ -1,0 +1,184 @@
+#include "io/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <htslib/bgzf.h>
+#include <htslib/hfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "config.h"
+#include "io/htslib.h"
+#include "record/bam1.h"
+
+enum { DEFAULT_LEVEL = 6, FORMAT_SHARE = 4096 };
+
+static int fail_writing(const struct sink *sink, struct error *error)
+{
+    return fail(error, "%s: %s", sink->output->name, htslib_cause());
+}
+
+static int set_order(sam_hdr_t *header, const char *order)
+{
+    if (sam_hdr_update_hd(header, "SO", order) < 0 &&
+        sam_hdr_add_line(header, "HD", "VN", SAM_FORMAT_VERSION, "SO", order, NULL) < 0)
+        return -1;
+    return sam_hdr_remove_tag_hd(header, "GO") < 0 || sam_hdr_remove_tag_hd(header, "SS") < 0 ? -1
+                                                                                              : 0;
+}
+
+static int make_header(struct sink *sink, const struct sink_options *options,
+                       const sam_hdr_t *header, const char *order, struct error *error)
+{
+    sink->header = sam_hdr_dup(header);
+    if (!sink->header || (order && set_order(sink->header, order)) ||
+        (options->format.format == cram && drop_remote_references(sink->header)) ||
+        (options->command && sam_hdr_add_pg(sink->header, PACKAGE, "VN", PACKAGE_VERSION, "CL",
+                                            options->command, NULL)))
+        return fail(error, "cannot update the header: %s", htslib_cause());
+    return 0;
+}
+
+static int open_file(struct sink *sink, const struct sink_options *options, int threads,
+                     struct error *error)
+{
+    enum htsExactFormat format = options->format.format;
+    bool plain_text = format == sam && options->format.compression != bgzf;
+    sink->kind = format == bam ? SINK_BLOCKS : plain_text ? SINK_TEXT : SINK_RECORDS;
+    char mode[] = {'w', 0, 0, 0};
+    if (!plain_text) {
+        mode[1] = "bcz"[format == bam ? 0 : format == cram ? 1 : 2];
+        mode[2] = (char)(options->level < 0 ? 0 : '0' + options->level);
+    }
+    sink->descriptor = dup(fileno(sink->output->stream));
+    hFILE *stream = hdopen(sink->descriptor, "w");
+    if (stream && !(sink->file = hts_hopen(stream, options->path, mode)))
+        hclose_abruptly(stream);
+    if (!sink->file || hts_opt_apply(sink->file, options->format.specific) ||
+        (format == cram && options->reference &&
+         hts_set_fai_filename(sink->file, options->reference)) ||
+        (sink->kind == SINK_RECORDS && threads > 1 && hts_set_threads(sink->file, threads)) ||
+        sam_hdr_write(sink->file, sink->header) < 0)
+        return fail_writing(sink, error);
+    if (sink->kind == SINK_TEXT)
+        return hflush(sink->file->fp.hfile) ? fail_writing(sink, error) : 0;
+    if (sink->kind == SINK_BLOCKS) {
+        BGZF *blocks = sink->file->fp.bgzf;
+        sink->level =
+            blocks->compress_level < 0 ? DEFAULT_LEVEL : MIN_OF(blocks->compress_level, 9);
+        return bgzf_flush(blocks) || hflush(blocks->fp) ? fail_writing(sink, error) : 0;
+    }
+    return 0;
+}
+
+static int open_index(struct sink *sink, const struct sink_options *options,
+                      struct outputs *outputs, struct error *error)
+{
+    enum index_format format = options->index_format;
+    if (!options->index_path && !sink->output->partial)
+        return fail(error, "%s: an index needs a regular file to be written beside",
+                    sink->output->name);
+    if (index_choose_format(sink->header, &format, error))
+        return -1;
+    const char *ending = sink->file->is_cram ? "crai" : format == INDEX_BAI ? "bai" : "csi";
+    char *path;
+    if (asprintf(&path, "%s.%s", options->path, ending) < 0)
+        return fail_memory(error);
+    int status = output_open(outputs, options->index_path ? options->index_path : path,
+                             &sink->index_output, error);
+    free(path);
+    if (status)
+        return -1;
+    if (sink->kind == SINK_BLOCKS) {
+        sink->index =
+            index_new(sink->header, format, INDEX_SHIFT, (uint64_t)htell(sink->file->fp.bgzf->fp));
+        return sink->index ? 0 : fail_memory(error);
+    }
+    return sam_idx_init(sink->file, sink->header, format == INDEX_BAI ? 0 : INDEX_SHIFT,
+                        output_path(sink->index_output))
+               ? fail_writing(sink, error)
+               : 0;
+}
+
+int sink_open(struct sink *sink, const struct sink_options *options, const sam_hdr_t *header,
+              const char *order, struct outputs *outputs, int threads, struct error *error)
+{
+    if (make_header(sink, options, header, order, error) ||
+        output_open(outputs, options->path, &sink->output, error) ||
+        open_file(sink, options, threads, error))
+        return -1;
+    return options->write_index ? open_index(sink, options, outputs, error) : 0;
+}
+
+struct unpacking {
+    const struct sink *sink;
+    const struct batch *batch;
+};
+
+/* Formats the records into `text`, or if that is NULL has htslib write them. */
+static int unpack_records(void *context, size_t first, size_t end, kstring_t *text,
+                          struct error *error)
+{
+    const struct unpacking *job = context;
+    const struct sink *sink = job->sink;
+    kstring_t line = KS_INITIALIZE;
+    bam1_t *b = bam_init1();
+    int status = b ? 0 : fail_memory(error);
+    for (size_t i = first; i < end && status == 0; i++) {
+        struct record r = batch_record(job->batch, (uint32_t)i);
+        errno = 0;
+        if (unpack_bam1(&r, b))
+            status = fail_memory(error);
+        else if (text ? sam_format1(sink->header, b, &line) < 0 ||
+                            kputsn_(line.s, line.l, text) < 0 || kputc_('\n', text) < 0
+                      : sam_write1(sink->file, sink->header, b) < 0)
+            status = fail(error, "%s: read %s: %s", sink->output->name, bam_get_qname(b),
+                          htslib_cause());
+    }
+    bam_destroy1(b);
+    ks_free(&line);
+    return status;
+}
+
+int sink_format(const struct sink *sink, struct team *team, const struct batch *batch,
+                struct parts *text, struct error *error)
+{
+    struct unpacking job = {sink, batch};
+    return parts_make(text, team, batch->count, FORMAT_SHARE, unpack_records, &job, error);
+}
+
+int sink_write(struct sink *sink, const struct batch *batch, struct error *error)
+{
+    struct unpacking job = {sink, batch};
+    return unpack_records(&job, 0, batch->count, NULL, error);
+}
+
+int sink_finish(struct sink *sink, struct error *error)
+{
+    htsFile *file = sink->file;
+    errno = 0;
+    if (sink->index_output && !sink->index && sam_idx_save(file))
+        return fail_writing(sink, error);
+    if (sink->index && index_save(sink->index, sink->index_output, error))
+        return -1;
+    sink->file = NULL;
+    if (hts_close(file))
+        return fail_writing(sink, error);
+    /* htslib warns of an index that is older than its file. */
+    if (sink->index_output)
+        futimens(fileno(sink->index_output->stream), NULL);
+    return 0;
+}
+
+void sink_free(struct sink *sink)
+{
+    /* htslib cannot close a file without marking its end, so it is made to mark /dev/null. */
+    int nowhere = sink->file ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+    if (nowhere >= 0) {
+        if (dup2(nowhere, sink->descriptor) >= 0)
+            hts_close(sink->file);
+        close(nowhere);
+    }
+    index_free(sink->index);
+    sam_hdr_destroy(sink->header);
+}

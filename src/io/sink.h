@@ -1,0 +1,50 @@
+/* The file that records are written to. htslib writes its header and its end. */
+#ifndef BAMSIFT_IO_SINK_H
+#define BAMSIFT_IO_SINK_H
+
+#include "io/index.h"
+#include "io/output.h"
+#include "stage/work.h"
+
+struct sink_options {
+    const char *path; /* NULL if no records are written */
+    htsFormat format;
+    int level;              /* -1 for the format's default */
+    const char *reference;  /* for CRAM */
+    const char *command;    /* for the @PG line, or NULL for none */
+    const char *index_path; /* NULL for the usual one */
+    enum index_format index_format;
+    bool write_index;
+};
+
+enum sink_kind {
+    SINK_BLOCKS,  /* BAM, which the engine compresses */
+    SINK_TEXT,    /* SAM, made by sink_format */
+    SINK_RECORDS, /* whatever else htslib writes, through sink_write */
+};
+
+struct sink {
+    enum sink_kind kind;
+    struct output *output, *index_output;
+    htsFile *file;
+    int descriptor; /* htslib's copy of the output's */
+    sam_hdr_t *header;
+    int level;           /* of SINK_BLOCKS, 0 to 9 */
+    struct index *index; /* of SINK_BLOCKS, if one is written */
+};
+
+/* `order` is the header's new SO, or NULL. Call sink_free whatever this returns. */
+CHECKED int sink_open(struct sink *sink, const struct sink_options *options,
+                      const sam_hdr_t *header, const char *order, struct outputs *outputs,
+                      int threads, struct error *error);
+
+/* The batches are in host memory. */
+CHECKED int sink_format(const struct sink *sink, struct team *team, const struct batch *batch,
+                        struct parts *text, struct error *error);
+CHECKED int sink_write(struct sink *sink, const struct batch *batch, struct error *error);
+
+CHECKED int sink_finish(struct sink *sink, struct error *error);
+/* An unfinished file is left without its end-of-file block. */
+void sink_free(struct sink *sink);
+
+#endif

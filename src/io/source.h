@@ -1,0 +1,68 @@
+/* The input: its header, then its body in chunks that are decoded side by side. */
+#ifndef BAMSIFT_IO_SOURCE_H
+#define BAMSIFT_IO_SOURCE_H
+
+#include <htslib/sam.h>
+
+#include "base/parts.h"
+#include "record/block.h"
+
+struct source_options {
+    const char *path;
+    const char *reference; /* for CRAM */
+    htsFormat format;
+    int cram_fields; /* those that are needed, or 0 for all */
+    bool ignore_missing_eof;
+};
+
+enum chunk_kind {
+    CHUNK_BLOCKS, /* BGZF blocks of BAM */
+    CHUNK_BAM,    /* BAM records, cut anywhere */
+    CHUNK_SAM,    /* whole lines */
+};
+
+/* A chunk of blocks inflates to at most this much over its `goal`. */
+enum { CHUNK_EXCESS = BLOCK_MAX_SIZE };
+
+struct chunk {
+    /* The caller's part. */
+    uint8_t *bytes;
+    struct block *blocks;
+    uint32_t capacity, most_blocks; /* at least BLOCK_MAX_SIZE and 1 */
+    uint32_t goal;                  /* of decoded bytes */
+
+    enum chunk_kind kind;
+    uint32_t size, n_blocks, plain_size;
+    kstring_t text; /* in place of `bytes` for SAM */
+    uint64_t place; /* its first byte's offset in the file, or for SAM its first line's number */
+    bool last;
+};
+
+struct source;
+
+CHECKED int source_open(const struct source_options *options, struct team *team,
+                        struct source **source, struct error *error);
+void source_close(struct source *source);
+
+sam_hdr_t *source_header(const struct source *source);
+const char *source_name(const struct source *source);
+enum htsExactFormat source_format(const struct source *source);
+/* Whether the body comes as CHUNK_BLOCKS. */
+bool source_has_blocks(const struct source *source);
+
+/* The input's size in bytes. A pipe is read ahead by `enough`, and gives UINT64_MAX if it goes on.
+ */
+CHECKED int source_weigh(struct source *source, uint64_t enough, uint64_t *size,
+                         struct error *error);
+
+/* Has the system start reading a file's next bytes. */
+void source_prefetch(const struct source *source, size_t size);
+
+/* One thread at a time. */
+CHECKED int source_read(struct source *source, struct chunk *chunk, struct error *error);
+
+/* Turns a CHUNK_SAM into BAM records. Any number of threads at a time. */
+CHECKED int source_parse(const struct source *source, const struct chunk *chunk,
+                         struct parts *records, struct error *error);
+
+#endif

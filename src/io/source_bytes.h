@@ -1,0 +1,40 @@
+/* Inside the source: the body as a stream of bytes, whatever it is read from. */
+#ifndef BAMSIFT_IO_SOURCE_BYTES_H
+#define BAMSIFT_IO_SOURCE_BYTES_H
+
+#include "io/source.h"
+
+struct source {
+    const struct source_options *options;
+    const char *name;
+    struct team *team;
+    htsFile *file;
+    sam_hdr_t *header;
+    enum chunk_kind kind;
+
+    int descriptor;    /* of a regular file of blocks, which is read in parallel; else -1 */
+    int64_t file_size; /* -1 for a pipe */
+    uint64_t offset;   /* in the file, of the next byte to be taken */
+    kstring_t ahead;   /* read, and from `ahead_start` on not yet taken */
+    size_t ahead_start;
+    bool drained; /* nothing is left but what is in `ahead` */
+
+    bam1_t *record; /* set when htslib decodes the records */
+    uint64_t n_decoded, n_lines;
+    double packed_share; /* of the last chunk's inflated size */
+    bool after_eof_block;
+};
+
+/* Takes `wanted` bytes, or fewer at the end. */
+CHECKED int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken,
+                        struct error *error);
+/* Returns the end of what was last taken. */
+CHECKED int source_give_back(struct source *source, const uint8_t *bytes, size_t size,
+                             struct error *error);
+CHECKED int source_missing_eof(const struct source *source, struct error *error);
+
+CHECKED int read_blocks(struct source *source, struct chunk *chunk, struct error *error);
+CHECKED int read_lines(struct source *source, struct chunk *chunk, struct error *error);
+uint64_t count_lines(const char *text, size_t size);
+
+#endif

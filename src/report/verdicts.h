@@ -1,0 +1,30 @@
+/* What the rules made of the records: for each one, and in total. */
+#ifndef BAMSIFT_REPORT_VERDICTS_H
+#define BAMSIFT_REPORT_VERDICTS_H
+
+#include "base/parts.h"
+#include "stage/work.h"
+
+struct verdict_counts {
+    uint64_t of[N_VERDICTS];
+    uint64_t unchecked; /* kept, though a rule could not be computed for them */
+};
+
+extern const char *const verdict_names[N_VERDICTS];
+uint64_t records_judged(const struct verdict_counts *counts);
+
+extern const char per_read_header[];
+
+/* All in host memory. */
+struct judged_batch {
+    const sam_hdr_t *header;
+    struct batch batch;
+    const struct measure *measures;
+    const uint8_t *verdicts;
+};
+
+/* Makes the rows of the --per-read table. */
+CHECKED int format_per_read(struct judged_batch *judged, struct team *team, struct parts *rows,
+                            struct error *error);
+
+#endif

@@ -1,0 +1,64 @@
+/* The first pass over a batch: is each record sound, and what will it need? Later passes rely on
+ * what is checked here. */
+#ifndef BAMSIFT_STAGE_CHECK_H
+#define BAMSIFT_STAGE_CHECK_H
+
+#include "stage/work.h"
+
+/* htslib's own checks, for a record whose fields fit. */
+SHARED enum record_fault find_fault(const struct work *work, const struct record *r)
+{
+    if (!contig_id_valid(r->contig, work->genome.n_contigs) ||
+        !contig_id_valid(r->mate_contig, work->genome.n_contigs))
+        return FAULT_CONTIG_ID;
+    if (record_name_length(r) >= UINT8_MAX)
+        return FAULT_NAME;
+    if ((work->recipe.reads_tags || (record_may_have_cigar_tag(r) && !r->cigar_tag)) &&
+        !tags_valid(r->tags, r->end))
+        return FAULT_TAGS;
+    if (!(r->flag & BAM_FUNMAP) && r->length && r->n_cigar && cigar_end(r).base != r->length)
+        return FAULT_CIGAR_LENGTH;
+    return FAULT_NONE;
+}
+
+/* Asks for the pieces of the genome that any window of this record could touch. */
+SHARED void want_bases(const struct work *work, uint32_t index, const struct record *r)
+{
+    const struct contig *contig = &work->genome.contigs[r->contig];
+    if (contig->known == 0) {
+        if (!work->recipe.ignore_missing_contigs)
+            raise_fault(work, index, FAULT_CONTIG_MISSING);
+        return;
+    }
+    int64_t margin = 2 * (int64_t)r->length + work->recipe.flank;
+    uint64_t first = contig->start + (uint64_t)clamp_i64(r->position - margin, 0, contig->known);
+    uint64_t end =
+        contig->start + (uint64_t)clamp_i64(cigar_end(r).position + margin, 0, contig->known);
+    for (uint64_t piece = first / GENOME_PIECE; piece <= (end + BUFFER_PADDING) / GENOME_PIECE;
+         piece++) {
+        if (work->pieces_asked[piece] || !first_to_flag(&work->pieces_asked[piece]))
+            continue;
+        work->wanted[claim(&work->status->n_wanted, 1)] = (uint32_t)piece;
+    }
+}
+
+SHARED void check_record(const struct work *work, uint32_t index)
+{
+    const struct recipe *recipe = &work->recipe;
+    if (!record_fields_fit(work->batch.bytes + work->batch.offsets[index])) {
+        raise_fault(work, index, FAULT_FIELDS);
+        return;
+    }
+    struct record r = batch_record(&work->batch, index);
+    enum record_fault fault = find_fault(work, &r);
+    if (fault) {
+        raise_fault(work, index, fault);
+        return;
+    }
+    work->verdicts[index] = (uint8_t)judge_fields(&recipe->rules, &r);
+    if ((recipe->needs_all_bases || (recipe->needs_bases && is_measured(work, index))) &&
+        r.length && record_is_aligned(&r))
+        want_bases(work, index, &r);
+}
+
+#endif

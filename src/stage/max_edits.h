@@ -1,0 +1,60 @@
+/* The --max-edits rule. A record's own alignment can prove that it passes; the others become pairs
+ * for the snake filter and the exact distance. */
+#ifndef BAMSIFT_STAGE_MAX_EDITS_H
+#define BAMSIFT_STAGE_MAX_EDITS_H
+
+#include "stage/measure.h"
+
+SHARED struct window edit_window(const struct work *work, const struct record *r, uint32_t *limit)
+{
+    const struct rules *rules = &work->recipe.rules;
+    const struct contig *contig = &work->genome.contigs[r->contig];
+    struct cigar_totals t = cigar_totals(r);
+    uint64_t before = rules->count_clips ? clipped_before(r, t.soft_before) : 0;
+    uint64_t after = rules->count_clips ? clipped_after(&t, contig, t.soft_after) : 0;
+    uint64_t judged = r->length - (t.soft_before - before) - (t.soft_after - after);
+    *limit = (uint32_t)MIN_OF(amount_of(rules->max_edits, judged), judged);
+    return window_around(r, &t, before, after, *limit);
+}
+
+SHARED void propose_edit_pair(const struct work *work, uint32_t index)
+{
+    if (work->verdicts[index] != KEPT)
+        return;
+    struct record r = batch_record(&work->batch, index);
+    struct measure *measure = &work->measures[index];
+    if (!record_meets_reference(&r, &work->genome)) {
+        measure->unchecked = true;
+        return;
+    }
+    uint64_t matches = measure->errors.matches;
+    if (measure->errors.source != FROM_REFERENCE) {
+        uint64_t mismatches = mismatches_from_reference(&r, &work->genome, &matches);
+        matches -= mismatches;
+    }
+    uint32_t limit;
+    struct window window = edit_window(work, &r, &limit);
+    if (window.n_bases <= limit || window.n_bases - matches + measure->errors.deleted <= limit)
+        return;
+    struct pair pair = pair_for(work, index, &r, &window);
+    pair.limit = limit;
+    add_pair(work, pair, pair_size_for_edits(&pair));
+}
+
+SHARED void fill_edit_pair(const struct work *work, uint32_t index, uint32_t lane, uint32_t lanes)
+{
+    const struct pair *pair = &work->pairs.pairs[index];
+    struct record r = batch_record(&work->batch, pair->owner);
+    uint32_t limit;
+    struct window window = edit_window(work, &r, &limit);
+    fill_pair(work, pair, &r, &window, lane, lanes);
+}
+
+SHARED void collect_edit_verdict(const struct work *work, uint32_t index)
+{
+    const struct pair *pair = &work->pairs.pairs[index];
+    if (pair->result == PAIR_TOO_FAR)
+        work->verdicts[pair->owner] = RULE_EDITS;
+}
+
+#endif

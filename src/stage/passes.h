@@ -1,0 +1,37 @@
+/* Every pass over a batch. Each back end builds its loop or kernel for a pass from this list. */
+#ifndef BAMSIFT_STAGE_PASSES_H
+#define BAMSIFT_STAGE_PASSES_H
+
+#include "stage/check.h"
+#include "stage/emit.h"
+#include "stage/max_edits.h"
+#include "stage/order.h"
+#include "stage/rescore.h"
+#include "stage/tally.h"
+
+/* A SOLO function takes (work, index). A SPLIT one also takes (lane, lanes), and says how many GPU
+ * threads share an item. */
+#define FOR_EACH_PASS(SOLO, SPLIT) \
+    SOLO(check_record)             \
+    SOLO(count_record_errors)      \
+    SOLO(propose_edit_pair)        \
+    SPLIT(fill_edit_pair, 16)      \
+    SOLO(collect_edit_verdict)     \
+    SOLO(propose_score_pair)       \
+    SPLIT(fill_score_pair, 16)     \
+    SOLO(collect_score)            \
+    SOLO(size_record)              \
+    SPLIT(emit_record, 8)          \
+    SOLO(describe_for_index)       \
+    SOLO(key_record)               \
+    SOLO(size_sorted_group)        \
+    SOLO(size_sorted_record)       \
+    SPLIT(gather_record, 8)        \
+    SOLO(classify_record)          \
+    SOLO(total_record)
+
+#define SOLO_CONSTANT(function) PASS_##function,
+#define SPLIT_CONSTANT(function, lanes) PASS_##function,
+enum pass { FOR_EACH_PASS(SOLO_CONSTANT, SPLIT_CONSTANT) N_PASSES };
+
+#endif

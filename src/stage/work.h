@@ -1,0 +1,103 @@
+/* What a pass over a batch sees. Every pointer is into the back end's memory. */
+#ifndef BAMSIFT_STAGE_WORK_H
+#define BAMSIFT_STAGE_WORK_H
+
+#include "align/pairs.h"
+#include "stage/rules.h"
+
+/* The part of a command's plan that concerns single records. */
+struct recipe {
+    struct rules rules;
+    struct counting counting;
+    struct scoring scoring;
+    uint32_t flank;
+    bool tag_errors, rescore;
+    bool measure_all;     /* even rejected records, whose values were asked for */
+    bool needs_bases;     /* for the records that are kept or measured */
+    bool needs_all_bases; /* for every record */
+    bool reads_tags;      /* so they must be well formed */
+    bool ignore_missing_contigs;
+};
+
+/* Records in their source's own bytes. They need not lie in order or side by side. */
+struct batch {
+    uint8_t *bytes;
+    uint32_t *offsets;
+    uint32_t count;
+};
+
+enum record_fault {
+    FAULT_NONE,
+    FAULT_FIELDS,
+    FAULT_CONTIG_ID,
+    FAULT_CIGAR_LENGTH,
+    FAULT_TAGS,
+    FAULT_NAME,
+    FAULT_CONTIG_MISSING,
+    FAULT_ERRORS_UNKNOWN,
+    FAULT_TOO_LARGE,
+};
+
+/* What passes report about a batch as a whole. */
+struct status {
+    uint64_t fault; /* inverted, so that 0 is none and the largest is the earliest record's */
+    uint64_t n_wanted, n_pairs, arena_size;
+    uint64_t verdicts[N_VERDICTS], n_unchecked;
+};
+
+struct measure {
+    struct error_counts errors;
+    int32_t score, own_score;
+    bool counted, scored;
+    bool unchecked; /* it passed a rule that could not be computed for it */
+};
+
+/* A kept record's place in the output: its number above these bits, its offset in them. */
+enum { PLACE_SHIFT = 40 };
+
+/* Room before an output batch's records, for the end of the batch before. */
+enum { OUTPUT_LEAD = 65536 };
+
+/* Sorted records are dealt into batches in groups of this many. */
+enum { SORT_GROUP = 16 };
+
+struct index_entry {
+    int32_t contig, position;
+    uint32_t span; /* 0 for an unmapped record */
+};
+
+struct work {
+    struct recipe recipe;
+    struct genome genome;
+    struct batch batch;
+    struct status *status;
+    uint8_t *verdicts;
+    struct measure *measures;
+    uint32_t *pieces_asked; /* a flag for each piece of the genome */
+    uint32_t *wanted;       /* the pieces newly flagged */
+    struct pair_set pairs;
+    uint64_t *places;
+    struct batch output;
+    uint32_t output_lead;       /* where its first record goes */
+    uint64_t *keys, *addresses; /* of records being sorted */
+    uint64_t n_sorted;
+    struct index_entry *entries;
+    struct tally *tally;
+};
+
+SHARED struct record batch_record(const struct batch *batch, uint32_t index)
+{
+    return record_view(batch->bytes + batch->offsets[index]);
+}
+
+SHARED void raise_fault(const struct work *work, uint32_t index, enum record_fault fault)
+{
+    keep_largest(&work->status->fault, ~((uint64_t)index << 8 | fault));
+}
+
+SHARED bool is_measured(const struct work *work, uint32_t index)
+{
+    return work->verdicts[index] == KEPT || work->recipe.measure_all;
+}
+
+#endif
