@@ -19,3 +19,4 @@ EXTRA_DIST = LICENSE
 include src/Makefile.am
 include cuda/Makefile.am
 include bench/Makefile.am
+include test/Makefile.am

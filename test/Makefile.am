@@ -1,0 +1,20 @@
+# Included by the top-level Makefile.am. Only `make check` needs parasail, edlib and pytest.
+
+check_PROGRAMS = bamsift-kernels
+bamsift_kernels_LDADD = $(ENGINE_LIBS) $(ZLIB_LIBS) -lparasail -ledlib
+bamsift_kernels_DEPENDENCIES = $(ENGINE_ARCHIVES)
+bamsift_kernels_SOURCES = \
+	test/kernels/arrays.c \
+	test/kernels/deflate.c \
+	test/kernels/edits.c \
+	test/kernels/inflate.c \
+	test/kernels/kernels.h \
+	test/kernels/main.c \
+	test/kernels/pairs.c \
+	test/kernels/pairs.h \
+	test/kernels/samples.c \
+	test/kernels/samples.h \
+	test/kernels/score.c \
+	test/kernels/split.c \
+	test/kernels/trial.c \
+	test/kernels/trial.h

@@ -1,0 +1,18 @@
+/* The checks and timings of each entry in a back end's table. */
+#ifndef BAMSIFT_TEST_KERNELS_H
+#define BAMSIFT_TEST_KERNELS_H
+
+#include "trial.h"
+
+typedef void trial_function(struct trial *);
+
+trial_function check_inflate, time_inflate;
+trial_function check_deflate, time_deflate;
+trial_function check_split, time_split;
+trial_function check_prefix_sum, time_prefix_sum;
+trial_function check_sort, time_sort;
+trial_function check_snake, time_snake;
+trial_function check_confirm_edits, time_confirm_edits;
+trial_function check_score, time_score;
+
+#endif
