@@ -1,0 +1,83 @@
+"""Rescoring, against parasail for short reads and a textbook banded matrix for long ones."""
+
+import dataclasses
+import random
+
+import pytest
+
+from helpers import aligned_read, parse_cigar, read_bam, write_sample
+from helpers.definitions import count_errors, rescore, within_edits
+
+
+def rescored(bamsift, sample, *options):
+    output = bamsift("filter --rescore --reference", sample.fasta, sample.path, *options).stdout
+    return read_bam(output).records
+
+
+def scores(record):
+    return record.tag("ys"), record.tag("yg")
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ("", {}),
+        ("--scoring 2,3,0,2 --flank 0 --band 0", {"scoring": (2, 3, 0, 2), "flank": 0, "band": 0}),
+        (
+            "--scoring 63,127,127,1 --flank 70 --band 9",
+            {"scoring": (63, 127, 127, 1), "flank": 70, "band": 9},
+        ),
+    ],
+)
+def test_scores_and_gains(bamsift, sample, options, settings):
+    output = rescored(bamsift, sample, options)
+    for record, got in zip(sample.records, output, strict=True):
+        wanted = (None, None)
+        if record.aligned and record.seq:
+            wanted = rescore(record, sample.reference_of(record), **settings)
+        assert scores(got) == wanted, record
+        others = {name: tag for name, tag in got.tags.items() if name not in ("ys", "yg")}
+        assert others == {name: tag for name, tag in record.tags.items() if name != "ys"}
+    assert sum(bool(record.tag("yg")) for record in output) > 300
+
+
+def test_scores_that_can_be_worked_out_on_paper(bamsift, genome, tmp_path):
+    def read(cigar):
+        return aligned_read(cigar, genome, 4, 1000, parse_cigar(cigar))
+
+    clipped = dataclasses.replace(read("100M"), position=1030, cigar=parse_cigar("30S70M"))
+    cases = [
+        (read("100M"), (100, 0)),
+        (read("50=1X49="), (95, 0)),
+        (read("98=1X1="), (98, 0)),
+        (read("50M3D50M"), (91, 0)),
+        (read("50M2000N50M"), (100, 0)),
+        (clipped, (100, 30)),
+    ]
+    sample = write_sample(tmp_path, genome, [record for record, _ in cases])
+    assert list(map(scores, rescored(bamsift, sample))) == [wanted for _, wanted in cases]
+
+
+def test_only_reads_over_512_bases_are_held_to_the_band(bamsift, genome, tmp_path):
+    cases = [(512, 11), (513, 11), (513, -11), (513, 10), (513, -10)]
+    records = [
+        dataclasses.replace(aligned_read("r", genome, 4, 1000, [(n, "M")]), position=1000 + shift)
+        for n, shift in cases
+    ]
+    output = rescored(bamsift, write_sample(tmp_path, genome, records), "--band 10")
+    found = [record.tag("ys") == len(record.seq) for record in output]
+    assert found == [True, False, False, True, True]
+
+
+def test_a_read_with_more_operations_than_the_cigar_field_holds(bamsift, genome, tmp_path):
+    rng = random.Random(1)
+    cigar = [op for _ in range(33000) for op in ((rng.randint(1, 5), "M"), (1, rng.choice("ID")))]
+    record = aligned_read("giant", genome, 2, 950000, [(9, "S"), *cigar, (50, "M")], rng, 0.01)
+    sample, bases = write_sample(tmp_path, genome, [record]), genome["long"]
+    assert within_edits(record, bases, "28%")
+    options = "--scoring 9,4,1,1 --band 2 --tag-errors --max-edits 28%"
+    (got,) = rescored(bamsift, sample, options)
+    assert got.cigar == record.cigar
+    assert got.tag("ym") == count_errors(record, len(bases), bases).mismatches
+    assert scores(got) == rescore(record, bases, (9, 4, 1, 1), band=2)
+    assert got.tag("ys") > 0xFFFF
