@@ -20,3 +20,6 @@ include src/Makefile.am
 include cuda/Makefile.am
 include bench/Makefile.am
 include test/Makefile.am
+include man/Makefile.am
+
+EXTRA_DIST += README.md bootstrap pyproject.toml $(srcdir)/docs/*.md

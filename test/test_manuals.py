@@ -1,0 +1,26 @@
+"""The man pages keep up with the program."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from helpers import read_summary
+
+MANUALS = Path(__file__).parent.parent / "man"
+
+
+@pytest.mark.parametrize("command", ["filter", "qc", "flagstat"])
+def test_the_manual_has_every_option(bamsift, command):
+    manual = "".join(
+        (MANUALS / f"{page}.1").read_text() for page in ("bamsift", f"bamsift-{command}")
+    )
+    options = set(re.findall(r"^  (?:-., |    )--([\w-]+)", bamsift.text(command, "--help"), re.M))
+    assert "threads" in options
+    assert options <= set(re.findall(r"Fl -([\w-]+)", manual))
+
+
+def test_the_manual_defines_every_metric(bamsift, sample, tmp_path):
+    bamsift("filter --qc qc -o /dev/null", sample.path)
+    words = set((MANUALS / "bamsift-qc.1").read_text().split())
+    assert set(read_summary(tmp_path / "qc.summary.tsv")) <= words
