@@ -22,7 +22,7 @@ bamsift_kernels_SOURCES = \
 PYTEST = pytest
 
 check-local: all-am $(check_PROGRAMS)
-	cd $(srcdir) && PYTHONDONTWRITEBYTECODE=1 $(PYTEST) --build '$(abs_builddir)' $(PYTEST_FLAGS)
+	cd $(srcdir) && PYTHONDONTWRITEBYTECODE=1 $(PYTEST) --build='$(abs_builddir)' $(PYTEST_FLAGS)
 
 # Patterns, so that no new test is left out of a release.
 EXTRA_DIST += $(srcdir)/test/*.py $(srcdir)/test/helpers/*.py

@@ -35,7 +35,9 @@ def built(pytestconfig, device, tmp_path):
         for path in (build / name, build / "bench" / name):
             if path.is_file():
                 return Program(path, tmp_path, {"BAMSIFT_DEVICE": device})
-        pytest.fail(f"{name} is not in {build}: run `make check`, or pass --build", pytrace=False)
+        pytest.fail(
+            f"{name} is not in {build}: run `make check`, or pass --build=DIR", pytrace=False
+        )
 
     return find
 
