@@ -1,7 +1,7 @@
 # Included by the top-level Makefile.am.
 
 dist_man_MANS = \
-	man/bamsift.1 \
 	man/bamsift-filter.1 \
 	man/bamsift-flagstat.1 \
-	man/bamsift-qc.1
+	man/bamsift-qc.1 \
+	man/bamsift.1

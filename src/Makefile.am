@@ -70,6 +70,7 @@ libbamsift_a_SOURCES = \
 	src/io/source_blocks.c \
 	src/io/source_bytes.c \
 	src/io/source_bytes.h \
+	src/io/source_regions.c \
 	src/io/source_sam.c \
 	src/record/bam1.c \
 	src/record/bam1.h \

@@ -115,6 +115,8 @@ int source_open(const struct source_options *options, struct team *team, struct 
     if (!source->header)
         return fail(error, "%s: cannot read the header: %s", source->name, htslib_cause());
     enum htsExactFormat format = source_format(source);
+    if (options->n_regions)
+        return format == cram && prepare_cram(source, error) ? -1 : open_regions(source, error);
     return format == bam   ? prepare_bam(source, error)
            : format == sam ? prepare_sam(source, error)
                            : prepare_cram(source, error);
@@ -126,6 +128,8 @@ void source_close(struct source *source)
         return;
     if (source->descriptor >= 0)
         close(source->descriptor);
+    hts_itr_destroy(source->iterator);
+    hts_idx_destroy(source->index);
     if (source->file)
         hts_close(source->file);
     sam_hdr_destroy(source->header);

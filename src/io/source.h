@@ -13,6 +13,12 @@ struct source_options {
     htsFormat format;
     int cram_fields; /* those that are needed, or 0 for all */
     bool ignore_missing_eof;
+
+    /* With regions, only the records that overlap each are read, through the index. */
+    char **regions;
+    int n_regions;
+    bool merge_regions;     /* so that each record comes once, in the file's order */
+    const char *index_path; /* NULL for the usual one */
 };
 
 enum chunk_kind {

@@ -50,14 +50,16 @@ static int decode_records(struct source *source, size_t wanted, struct error *er
     while (source->ahead.l < wanted && !source->drained) {
         struct error cause;
         errno = 0;
-        int status = sam_read1(source->file, source->header, source->record);
+        int status = source->index ? read_region_record(source)
+                                   : sam_read1(source->file, source->header, source->record);
         source->n_decoded++;
         source->drained = status == -1;
         if (status < -1 || (status >= 0 && pack_bam1(source->record, &source->ahead, &cause)))
             return fail(error, "%s: record %" PRIu64 ": %s", source->name, source->n_decoded,
                         status < 0 ? htslib_cause() : cause.message);
     }
-    bool cut = source->drained && source->file->is_cram && cram_eof(source->file->fp.cram) == 2;
+    bool cut = source->drained && !source->index && source->file->is_cram &&
+               cram_eof(source->file->fp.cram) == 2;
     return cut ? source_missing_eof(source, error) : 0;
 }
 

@@ -23,6 +23,10 @@ struct source {
     uint64_t n_decoded, n_lines;
     double packed_share; /* of the last chunk's inflated size */
     bool after_eof_block;
+
+    hts_idx_t *index; /* set when regions are read */
+    hts_itr_t *iterator;
+    int next_region;
 };
 
 /* Takes `wanted` bytes, or fewer at the end. */
@@ -32,6 +36,10 @@ CHECKED int source_take(struct source *source, uint8_t *to, size_t wanted, size_
 CHECKED int source_give_back(struct source *source, const uint8_t *bytes, size_t size,
                              struct error *error);
 CHECKED int source_missing_eof(const struct source *source, struct error *error);
+
+CHECKED int open_regions(struct source *source, struct error *error);
+/* Returns as sam_read1 does. */
+int read_region_record(struct source *source);
 
 CHECKED int read_blocks(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int read_lines(struct source *source, struct chunk *chunk, struct error *error);
