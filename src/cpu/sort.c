@@ -1,7 +1,7 @@
 /* A parallel radix sort, least significant digit first, over only the bits that vary. */
 #include "cpu/queue.h"
 
-enum { DIGIT_BITS = 11, N_DIGITS = 1 << DIGIT_BITS, SMALLEST_SHARE = 1 << 16 };
+enum { DIGIT_BITS = 11, N_DIGITS = 1 << DIGIT_BITS, SMALLEST_SHARE = 1 << 16, FEW = 48 };
 
 struct share {
     size_t places[N_DIGITS];
@@ -78,12 +78,35 @@ static void sort_by_digit(struct team *team, struct radix_pass *pass)
     pass->values_out = values;
 }
 
+static void insertion_sort(uint64_t *keys, uint64_t *values, size_t count, uint64_t mask)
+{
+    for (size_t i = 1; i < count; i++) {
+        uint64_t key = keys[i], value = values ? values[i] : 0;
+        size_t at = i;
+        for (; at > 0 && (keys[at - 1] & mask) > (key & mask); at--) {
+            keys[at] = keys[at - 1];
+            if (values)
+                values[at] = values[at - 1];
+        }
+        keys[at] = key;
+        if (values)
+            values[at] = value;
+    }
+}
+
 void cpu_sort(struct queue *queue, uint64_t *keys, uint64_t *values, size_t count, int bits)
 {
+    if (count <= FEW) {
+        if (!queue->out_of_memory)
+            insertion_sort(keys, values, count, UINT64_MAX >> (64 - bits));
+        return;
+    }
+    /* Clearing and summing a digit's counters must not cost more than moving the keys. */
+    uint64_t widest = ((uint64_t)1 << MIN_OF(bit_width(count) - 1, DIGIT_BITS)) - 1;
     size_t n_shares = MIN_OF(count / SMALLEST_SHARE + 1, (size_t)team_size(queue->team));
     struct share *shares =
         queue_scratch(queue, n_shares * sizeof *shares + count * sizeof *keys * (values ? 2 : 1));
-    if (!shares || count < 2)
+    if (!shares)
         return;
     uint64_t *spare = (uint64_t *)(shares + n_shares), varying = 0;
     struct radix_pass pass = {.keys = keys,
@@ -98,7 +121,7 @@ void cpu_sort(struct queue *queue, uint64_t *keys, uint64_t *values, size_t coun
         varying |= shares[share].varying & UINT64_MAX >> (64 - bits);
     while (varying) {
         pass.shift = trailing_zeros(varying);
-        pass.mask = ((uint64_t)1 << bit_width(varying >> pass.shift & (N_DIGITS - 1))) - 1;
+        pass.mask = ((uint64_t)1 << bit_width(varying >> pass.shift & widest)) - 1;
         varying &= ~(pass.mask << pass.shift);
         sort_by_digit(queue->team, &pass);
     }

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/portable.h"
 
@@ -93,4 +95,32 @@ int drop_remote_references(sam_hdr_t *header)
     }
     ks_free(&location);
     return status < 0 ? -1 : 0;
+}
+
+int draft_open(struct draft *draft, struct error *error)
+{
+    draft->descriptor = memfd_create("draft", MFD_CLOEXEC);
+    if (draft->descriptor < 0)
+        return fail(error, "cannot make a file in memory: %s", strerror(errno));
+    snprintf(draft->path, sizeof draft->path, "/proc/self/fd/%d", draft->descriptor);
+    return 0;
+}
+
+int draft_copy(const struct draft *draft, size_t left_out, struct output *output, uint64_t *size,
+               struct error *error)
+{
+    *size = (uint64_t)lseek(draft->descriptor, 0, SEEK_END) - left_out;
+    if (*size == 0)
+        return 0;
+    void *bytes = mmap(NULL, *size, PROT_READ, MAP_SHARED, draft->descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return fail_memory(error);
+    int status = output_write(output, bytes, *size, error);
+    munmap(bytes, *size);
+    return status;
+}
+
+void draft_close(struct draft *draft)
+{
+    close(draft->descriptor);
 }

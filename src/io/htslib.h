@@ -4,7 +4,7 @@
 
 #include <htslib/sam.h>
 
-#include "base/error.h"
+#include "io/output.h"
 
 /* Call once, before any thread starts. */
 void htslib_prepare(void);
@@ -14,5 +14,18 @@ const char *htslib_cause(void);
 
 /* htslib follows a remote @SQ UR for any contig that the FASTA lacks. */
 CHECKED int drop_remote_references(sam_hdr_t *header);
+
+/* htslib waits for the disk whenever it flushes or closes a file, which can take longer than the
+ * whole run. So what it has to write goes to a file in memory, and is copied from there. */
+struct draft {
+    int descriptor;
+    char path[32];
+};
+
+CHECKED int draft_open(struct draft *draft, struct error *error);
+/* Copies all but the last `left_out` bytes. `size` receives how many that was. */
+CHECKED int draft_copy(const struct draft *draft, size_t left_out, struct output *output,
+                       uint64_t *size, struct error *error);
+void draft_close(struct draft *draft);
 
 #endif

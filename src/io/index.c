@@ -86,14 +86,17 @@ int index_add(struct index *index, const struct indexed_batch *batch, struct err
 
 int index_save(struct index *index, struct output *output, struct error *error)
 {
-    const char *path = output_path(output);
-    if (reach(index, index->address << 16, error))
+    struct draft draft;
+    uint64_t size;
+    if (reach(index, index->address << 16, error) || draft_open(&draft, error))
         return -1;
     errno = 0;
-    if (hts_idx_finish(index->bins, index->address << 16) ||
-        hts_idx_save_as(index->bins, path, path, index->format))
-        return fail(error, "%s: %s", output->name, htslib_cause());
-    return 0;
+    int status = hts_idx_finish(index->bins, index->address << 16) ||
+                         hts_idx_save_as(index->bins, draft.path, draft.path, index->format)
+                     ? fail(error, "%s: %s", output->name, htslib_cause())
+                     : draft_copy(&draft, 0, output, &size, error);
+    draft_close(&draft);
+    return status;
 }
 
 void index_free(struct index *index)

@@ -10,8 +10,9 @@
 #include "config.h"
 #include "io/htslib.h"
 #include "record/bam1.h"
+#include "record/block.h"
 
-enum { DEFAULT_LEVEL = 6, FORMAT_SHARE = 4096 };
+enum { DEFAULT_LEVEL = 6, FORMAT_SHARE = 4096, EOF_SIZE = sizeof BLOCK_EOF - 1 };
 
 static int fail_writing(const struct sink *sink, struct error *error)
 {
@@ -39,36 +40,53 @@ static int make_header(struct sink *sink, const struct sink_options *options,
     return 0;
 }
 
-static int open_file(struct sink *sink, const struct sink_options *options, int threads,
-                     struct error *error)
+/* Has htslib write the header to a copy of `descriptor`. */
+static int open_file(struct sink *sink, const struct sink_options *options, int descriptor,
+                     int threads, struct error *error)
 {
     enum htsExactFormat format = options->format.format;
-    bool plain_text = format == sam && options->format.compression != bgzf;
-    sink->kind = format == bam ? SINK_BLOCKS : plain_text ? SINK_TEXT : SINK_RECORDS;
     char mode[] = {'w', 0, 0, 0};
-    if (!plain_text) {
+    if (sink->kind != SINK_TEXT) {
         mode[1] = "bcz"[format == bam ? 0 : format == cram ? 1 : 2];
         mode[2] = (char)(options->level < 0 ? 0 : '0' + options->level);
     }
-    sink->descriptor = dup(fileno(sink->output->stream));
+    sink->descriptor = dup(descriptor);
     hFILE *stream = hdopen(sink->descriptor, "w");
     if (stream && !(sink->file = hts_hopen(stream, options->path, mode)))
         hclose_abruptly(stream);
     if (!sink->file || hts_opt_apply(sink->file, options->format.specific) ||
         (format == cram && options->reference &&
          hts_set_fai_filename(sink->file, options->reference)) ||
-        (sink->kind == SINK_RECORDS && threads > 1 && hts_set_threads(sink->file, threads)) ||
+        (threads > 1 && hts_set_threads(sink->file, threads)) ||
         sam_hdr_write(sink->file, sink->header) < 0)
         return fail_writing(sink, error);
-    if (sink->kind == SINK_TEXT)
-        return hflush(sink->file->fp.hfile) ? fail_writing(sink, error) : 0;
-    if (sink->kind == SINK_BLOCKS) {
-        BGZF *blocks = sink->file->fp.bgzf;
-        sink->level =
-            blocks->compress_level < 0 ? DEFAULT_LEVEL : MIN_OF(blocks->compress_level, 9);
-        return bgzf_flush(blocks) || hflush(blocks->fp) ? fail_writing(sink, error) : 0;
-    }
     return 0;
+}
+
+static int close_file(struct sink *sink, struct error *error)
+{
+    htsFile *file = sink->file;
+    sink->file = NULL;
+    return hts_close(file) ? fail_writing(sink, error) : 0;
+}
+
+/* For the formats whose records the engine encodes. */
+static int write_header(struct sink *sink, const struct sink_options *options, struct error *error)
+{
+    struct draft draft;
+    bool blocks = sink->kind == SINK_BLOCKS;
+    if (draft_open(&draft, error))
+        return -1;
+    int status = open_file(sink, options, draft.descriptor, 1, error);
+    if (status == 0 && blocks) {
+        int level = sink->file->fp.bgzf->compress_level;
+        sink->level = level < 0 ? DEFAULT_LEVEL : MIN_OF(level, 9);
+    }
+    if (status || close_file(sink, error) ||
+        draft_copy(&draft, blocks ? EOF_SIZE : 0, sink->output, &sink->header_size, error))
+        status = -1;
+    draft_close(&draft);
+    return status;
 }
 
 static int open_index(struct sink *sink, const struct sink_options *options,
@@ -80,7 +98,9 @@ static int open_index(struct sink *sink, const struct sink_options *options,
                     sink->output->name);
     if (index_choose_format(sink->header, &format, error))
         return -1;
-    const char *ending = sink->file->is_cram ? "crai" : format == INDEX_BAI ? "bai" : "csi";
+    const char *ending = options->format.format == cram ? "crai"
+                         : format == INDEX_BAI          ? "bai"
+                                                        : "csi";
     char *path;
     if (asprintf(&path, "%s.%s", options->path, ending) < 0)
         return fail_memory(error);
@@ -90,8 +110,7 @@ static int open_index(struct sink *sink, const struct sink_options *options,
     if (status)
         return -1;
     if (sink->kind == SINK_BLOCKS) {
-        sink->index =
-            index_new(sink->header, format, INDEX_SHIFT, (uint64_t)htell(sink->file->fp.bgzf->fp));
+        sink->index = index_new(sink->header, format, INDEX_SHIFT, sink->header_size);
         return sink->index ? 0 : fail_memory(error);
     }
     return sam_idx_init(sink->file, sink->header, format == INDEX_BAI ? 0 : INDEX_SHIFT,
@@ -103,9 +122,14 @@ static int open_index(struct sink *sink, const struct sink_options *options,
 int sink_open(struct sink *sink, const struct sink_options *options, const sam_hdr_t *header,
               const char *order, struct outputs *outputs, int threads, struct error *error)
 {
+    enum htsExactFormat format = options->format.format;
+    bool plain_text = format == sam && options->format.compression != bgzf;
+    sink->kind = format == bam ? SINK_BLOCKS : plain_text ? SINK_TEXT : SINK_RECORDS;
     if (make_header(sink, options, header, order, error) ||
         output_open(outputs, options->path, &sink->output, error) ||
-        open_file(sink, options, threads, error))
+        (sink->kind == SINK_RECORDS
+             ? open_file(sink, options, fileno(sink->output->stream), threads, error)
+             : write_header(sink, options, error)))
         return -1;
     return options->write_index ? open_index(sink, options, outputs, error) : 0;
 }
@@ -155,15 +179,14 @@ int sink_write(struct sink *sink, const struct batch *batch, struct error *error
 
 int sink_finish(struct sink *sink, struct error *error)
 {
-    htsFile *file = sink->file;
     errno = 0;
-    if (sink->index_output && !sink->index && sam_idx_save(file))
+    if (sink->index_output && !sink->index && sam_idx_save(sink->file))
         return fail_writing(sink, error);
     if (sink->index && index_save(sink->index, sink->index_output, error))
         return -1;
-    sink->file = NULL;
-    if (hts_close(file))
-        return fail_writing(sink, error);
+    if ((sink->kind == SINK_BLOCKS && output_write(sink->output, BLOCK_EOF, EOF_SIZE, error)) ||
+        (sink->kind == SINK_RECORDS && close_file(sink, error)))
+        return -1;
     /* htslib warns of an index that is older than its file. */
     if (sink->index_output)
         futimens(fileno(sink->index_output->stream), NULL);

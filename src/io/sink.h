@@ -1,4 +1,4 @@
-/* The file that records are written to. htslib writes its header and its end. */
+/* The file that records are written to. */
 #ifndef BAMSIFT_IO_SINK_H
 #define BAMSIFT_IO_SINK_H
 
@@ -26,11 +26,12 @@ enum sink_kind {
 struct sink {
     enum sink_kind kind;
     struct output *output, *index_output;
-    htsFile *file;
+    htsFile *file;  /* of SINK_RECORDS */
     int descriptor; /* htslib's copy of the output's */
     sam_hdr_t *header;
-    int level;           /* of SINK_BLOCKS, 0 to 9 */
-    struct index *index; /* of SINK_BLOCKS, if one is written */
+    uint64_t header_size; /* in the file, of SINK_BLOCKS */
+    int level;            /* of SINK_BLOCKS, 0 to 9 */
+    struct index *index;  /* of SINK_BLOCKS, if one is written */
 };
 
 /* `order` is the header's new SO, or NULL. Call sink_free whatever this returns. */
