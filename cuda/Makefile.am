@@ -31,6 +31,7 @@ bamsift_cuda_so_SOURCES = \
 	cuda/memory.cu \
 	cuda/passes.cu \
 	cuda/queue.cuh \
+	cuda/scan.cu \
 	cuda/score.cu \
 	cuda/score_cells.cuh \
 	cuda/split.cu \

@@ -33,17 +33,35 @@ libbamsift_a_SOURCES = \
 	src/base/system.h \
 	src/base/team.c \
 	src/base/team.h \
+	src/census/barcodes.c \
+	src/census/census.c \
+	src/census/census.h \
+	src/census/contigs.c \
+	src/census/contigs.h \
+	src/census/counter.c \
+	src/census/counter.h \
+	src/census/depth.c \
+	src/census/depth.h \
+	src/census/depth_events.h \
+	src/census/depth_sweep.c \
+	src/census/long_cycles.c \
+	src/census/long_cycles.h \
+	src/census/overlaps.c \
+	src/census/placed.h \
+	src/census/sparse.c \
+	src/census/sparse.h \
+	src/census/split.c \
+	src/census/split.h \
 	src/cpu/backend.c \
 	src/cpu/codec.c \
 	src/cpu/cpu.h \
 	src/cpu/queue.h \
+	src/cpu/scan.c \
 	src/cpu/score_lanes.h \
 	src/cpu/sort.c \
 	src/engine/census.c \
 	src/engine/choose.c \
 	src/engine/decode.c \
-	src/engine/device.c \
-	src/engine/device.h \
 	src/engine/emit.c \
 	src/engine/encode.c \
 	src/engine/engine.c \
@@ -59,10 +77,14 @@ libbamsift_a_SOURCES = \
 	src/io/htslib.h \
 	src/io/index.c \
 	src/io/index.h \
+	src/io/lines.c \
+	src/io/lines.h \
 	src/io/output.c \
 	src/io/output.h \
 	src/io/reference.c \
 	src/io/reference.h \
+	src/io/region_list.c \
+	src/io/region_list.h \
 	src/io/sink.c \
 	src/io/sink.h \
 	src/io/source.c \
@@ -78,6 +100,9 @@ libbamsift_a_SOURCES = \
 	src/record/block.h \
 	src/record/cigar.h \
 	src/record/errors.h \
+	src/record/name_set.c \
+	src/record/name_set.h \
+	src/record/regions.h \
 	src/record/tags.h \
 	src/record/view.h \
 	src/record/window.h \
@@ -88,7 +113,16 @@ libbamsift_a_SOURCES = \
 	src/report/verdicts.c \
 	src/report/verdicts.h \
 	src/stage/backend.h \
+	src/stage/census.h \
+	src/stage/census_depth.h \
+	src/stage/census_metrics.h \
+	src/stage/census_stats.h \
+	src/stage/census_tags.h \
+	src/stage/census_work.h \
 	src/stage/check.h \
+	src/stage/cycle_events.h \
+	src/stage/device.c \
+	src/stage/device.h \
 	src/stage/emit.h \
 	src/stage/max_edits.h \
 	src/stage/measure.h \

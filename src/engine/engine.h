@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "engine/device.h"
+#include "stage/device.h"
 #include "engine/plan.h"
 #include "io/reference.h"
 

@@ -1,73 +1,143 @@
-/* The statistics reduction. Each slot counts into a tally of its own; they are added up at the end.
- */
+/* The counters behind the reports. Each slot counts into a tally of its own, which is nothing but
+ * 64-bit sums, and the tallies are added up at the end. */
 #ifndef BAMSIFT_STAGE_TALLY_H
 #define BAMSIFT_STAGE_TALLY_H
 
-#include "stage/work.h"
+#include "record/errors.h"
 
-/* A record's class is its twelve flag bits and two more: all that flagstat looks at. */
-enum {
-    CLASS_FLAGS = 0xfff,
-    CLASS_MATE_ELSEWHERE = 0x1000,
-    CLASS_MAPQ_5 = 0x2000,
-    N_CLASSES = 0x4000
-};
+/* A record's class is its twelve flag bits and two more. The MAPQ bit means at least 5 to
+ * flagstat, and at least 1 to stats. */
+enum { CLASS_FLAGS = 0xfff, CLASS_MATE_ELSEWHERE = 0x1000, CLASS_MAPQ = 0x2000, N_CLASSES = 0x4000 };
 
-/* Over primary records. */
-struct totals {
-    uint64_t bases, mapq_sum, n_with_mapq, n_aligned;
-    uint64_t m, equal, unequal, inserted, deleted, skipped, soft_clipped, hard_clipped, clipped,
-        gaps;
-    uint64_t sources[FROM_NOWHERE + 1];
-    uint64_t matches, mismatches, errors; /* of the reads that have a source */
-};
-
-struct tally {
-    uint64_t classes[N_CLASSES];
-    struct totals totals;
-};
-
-SHARED void classify_record(const struct work *work, uint32_t index)
+SHARED uint32_t record_class(const uint8_t *start, uint32_t least_mapq)
 {
-    const uint8_t *start = work->batch.bytes + work->batch.offsets[index];
     bool elsewhere = load_u32(start + AT_CONTIG) != load_u32(start + AT_MATE_CONTIG);
-    count_one(&work->tally->classes[(load_u16(start + AT_FLAG) & CLASS_FLAGS) |
-                                    (elsewhere ? CLASS_MATE_ELSEWHERE : 0) |
-                                    (start[AT_MAPQ] >= 5 ? CLASS_MAPQ_5 : 0)]);
+    return (load_u16(start + AT_FLAG) & CLASS_FLAGS) | (elsewhere ? CLASS_MATE_ELSEWHERE : 0) |
+           (start[AT_MAPQ] >= least_mapq ? CLASS_MAPQ : 0);
 }
 
-SHARED void total_record(const struct work *work, uint32_t index)
+/* An unpaired read is a first fragment. */
+enum fragment { FIRST_FRAGMENT, LAST_FRAGMENT, OTHER_FRAGMENT, N_FRAGMENTS };
+enum letter { LETTER_A, LETTER_C, LETTER_G, LETTER_T, LETTER_N, LETTER_OTHER, N_LETTERS };
+enum orientation { INWARD, OUTWARD, SAME_STRAND, N_ORIENTATIONS };
+
+enum { N_QUALITIES = 256, GC_BINS = 200, LONGEST_INDEL = 300, DENSE_INSERTS = 8192 };
+
+/* Later cycles share one column of a tally; census/long_cycles.c can tell them apart. */
+enum { DENSE_CYCLES = 320, CYCLE_COLUMNS = DENSE_CYCLES + 8 };
+
+/* What is counted for each cycle. */
+enum {
+    ROW_QUALITIES = 0,                                          /* by fragment and quality */
+    ROW_LETTERS = ROW_QUALITIES + N_FRAGMENTS * N_QUALITIES,    /* by fragment, strand and letter */
+    ROW_MISMATCHES = ROW_LETTERS + N_FRAGMENTS * 2 * N_LETTERS, /* N, then by quality */
+    ROW_INSERTIONS = ROW_MISMATCHES + N_QUALITIES,              /* by fragment */
+    ROW_DELETIONS = ROW_INSERTIONS + N_FRAGMENTS,
+    N_CYCLE_ROWS = ROW_DELETIONS + N_FRAGMENTS,
+};
+
+SHARED uint32_t quality_row(uint32_t fragment, uint32_t quality)
 {
-    struct record r = batch_record(&work->batch, index);
-    struct totals *totals = &work->tally->totals;
-    if (!record_is_primary(&r))
-        return;
-    count_add(&totals->bases, r.length);
-    if (!(r.flag & BAM_FUNMAP) && r.mapq != UINT8_MAX) {
-        count_add(&totals->mapq_sum, r.mapq);
-        count_add(&totals->n_with_mapq, 1);
-    }
-    if (!record_is_aligned(&r))
-        return;
-    struct cigar_totals t = cigar_totals(&r);
-    struct error_counts errors = count_errors(&r, &t, &work->genome, work->recipe.counting);
-    count_add(&totals->n_aligned, 1);
-    count_add(&totals->m, t.m);
-    count_add(&totals->equal, t.equal);
-    count_add(&totals->unequal, t.unequal);
-    count_add(&totals->inserted, t.inserted);
-    count_add(&totals->deleted, t.deleted);
-    count_add(&totals->skipped, t.skipped);
-    count_add(&totals->soft_clipped, t.soft_clipped);
-    count_add(&totals->hard_clipped, t.hard_clipped);
-    count_add(&totals->clipped, errors.clipped);
-    count_add(&totals->gaps, t.gaps);
-    count_one(&totals->sources[errors.source]);
-    if (errors.source == FROM_NOWHERE)
-        return;
-    count_add(&totals->matches, errors.matches);
-    count_add(&totals->mismatches, errors.mismatches);
-    count_add(&totals->errors, total_errors(&errors));
+    return ROW_QUALITIES + fragment * N_QUALITIES + quality;
+}
+
+SHARED uint32_t letter_row(uint32_t fragment, bool reverse, uint32_t letter)
+{
+    return ROW_LETTERS + (2 * fragment + reverse) * N_LETTERS + letter;
+}
+
+SHARED uint32_t letter_of_base(uint32_t base)
+{
+    return 0x4555555355525105 >> 4 * base & 15;
+}
+
+/* What samtools stats counts. Classes and what follows leave out secondary records, and those
+ * without SEQ. */
+struct stats_tally {
+    uint64_t checksums[3]; /* of names, bases and qualities */
+    uint64_t n_filtered, n_secondary, n_supplementary;
+    uint64_t reads[N_CLASSES], bases[N_CLASSES];
+    uint64_t cigar_bases, trimmed_bases, edits;
+    uint64_t mapqs[256], lengths[N_FRAGMENTS][DENSE_CYCLES];
+    uint64_t gc_starts[N_FRAGMENTS][GC_BINS], gc_ends[N_FRAGMENTS][GC_BINS]; /* of a read's bins */
+    uint64_t inserts[N_ORIENTATIONS][DENSE_INSERTS], indel_lengths[2][LONGEST_INDEL];
+    uint64_t cycles[N_CYCLE_ROWS][CYCLE_COLUMNS];
+};
+
+/* A histogram has a bin for each value below 2^exact_bits, then 2^step_bits for each doubling. */
+struct scale {
+    uint32_t exact_bits, step_bits;
+};
+
+SHARED uint32_t scale_bin(struct scale scale, uint32_t value)
+{
+    uint32_t width = (uint32_t)bit_width(value);
+    if (width <= scale.exact_bits)
+        return value;
+    uint32_t step = (value >> (width - 1 - scale.step_bits)) - (1U << scale.step_bits);
+    return (1U << scale.exact_bits) + ((width - 1 - scale.exact_bits) << scale.step_bits) + step;
+}
+
+SHARED uint64_t scale_bin_start(struct scale scale, uint32_t bin)
+{
+    if (bin < 1U << scale.exact_bits)
+        return bin;
+    uint32_t steps = 1U << scale.step_bits, past = bin - (1U << scale.exact_bits);
+    return (uint64_t)(steps + past % steps) << (past / steps + scale.exact_bits - scale.step_bits);
+}
+
+SHARED struct scale count_scale(void)
+{
+    struct scale scale = {5, 2};
+    return scale;
+}
+
+SHARED struct scale insert_scale(void)
+{
+    struct scale scale = {10, 4};
+    return scale;
+}
+
+enum { COUNT_BINS = 32 + 27 * 4, INSERT_BINS = 1024 + 22 * 16 };
+
+/* Identity goes by hundredths up to 0.9, and by thousandths from there. */
+enum { COARSE_IDENTITY_BINS = 90, IDENTITY_BINS = COARSE_IDENTITY_BINS + 101 };
+
+SHARED uint32_t identity_bin(uint64_t matches, uint64_t columns)
+{
+    uint32_t thousandths = matches == columns ? 1000 : (uint32_t)(1000 * matches / columns);
+    return thousandths < 900 ? thousandths / 10 : COARSE_IDENTITY_BINS + thousandths - 900;
+}
+
+SHARED double identity_bin_start(uint32_t bin)
+{
+    return bin < COARSE_IDENTITY_BINS ? bin / 100.0 : (900 + bin - COARSE_IDENTITY_BINS) / 1000.0;
+}
+
+enum per_read { PER_READ_ERRORS, PER_READ_MISMATCHES, PER_READ_INSERTED, PER_READ_DELETED, PER_READ_CLIPPED, PER_READ_GAIN, N_PER_READ };
+
+/* Expected errors are summed in units of 2^-ERROR_BITS. */
+enum { ERROR_BITS = 20 };
+
+/* Our own metrics, for one read group. All but `records` are of primary records. */
+struct group_tally {
+    uint64_t records, reads, bases, mapped, reverse, duplicates;
+    uint64_t mapq_sum, n_with_mapq, n_aligned;
+    uint64_t m, equal, unequal, inserted, deleted, skipped, soft_clipped, hard_clipped, clipped, gaps;
+    uint64_t sources[FROM_NOWHERE + 1];
+    uint64_t matches, mismatches, known_inserted, known_deleted, known_gaps; /* given a source */
+    uint64_t gc_bases, n_without_qualities, n_qualities, quality_sum, q20, q30, expected_errors;
+    uint64_t insert_sum, inserts[INSERT_BINS], lengths[DENSE_CYCLES];
+    uint64_t per_read[N_PER_READ][COUNT_BINS];
+    uint64_t identities[IDENTITY_BINS], gap_compressed_identities[IDENTITY_BINS];
+};
+
+/* Values past the end of a table are listed as keys, for the host to count. */
+enum rare_kind { RARE_STATS_LENGTH, RARE_INSERT, RARE_GROUP_LENGTH, N_RARE_KINDS };
+
+SHARED uint64_t rare_key(enum rare_kind kind, uint32_t table, uint32_t value)
+{
+    return (uint64_t)kind << 56 | (uint64_t)table << 32 | value;
 }
 
 #endif

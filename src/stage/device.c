@@ -1,4 +1,4 @@
-#include "engine/device.h"
+#include "stage/device.h"
 
 int device_open(struct device *device, const struct backend *backend, struct team *team,
                 struct error *error)

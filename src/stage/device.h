@@ -3,8 +3,8 @@
  *
  * Whatever returns memory here returns NULL on failure, which device_wait then reports; until then
  * the pointer may go to the queue, but must not be used on the host. */
-#ifndef BAMSIFT_ENGINE_DEVICE_H
-#define BAMSIFT_ENGINE_DEVICE_H
+#ifndef BAMSIFT_STAGE_DEVICE_H
+#define BAMSIFT_STAGE_DEVICE_H
 
 #include "stage/backend.h"
 

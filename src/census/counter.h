@@ -1,0 +1,40 @@
+/* Inside the census: what one slot counts into, and the batch that it holds. */
+#ifndef BAMSIFT_CENSUS_COUNTER_H
+#define BAMSIFT_CENSUS_COUNTER_H
+
+#include "census/census.h"
+
+struct counter {
+    struct census *census;
+    struct counter *next;
+    struct device *device, *host;
+    struct work work;
+    struct buffer tally, groups, targets, error_weights, barcodes[N_BARCODE_TAGS];
+
+    struct counted_batch batch;
+    struct buffer status_buffer, reads, placements_buffer, intervals_buffer, rare, records, offsets;
+    /* In host memory. */
+    struct census_status status;
+    struct placed_batch placed;
+    struct batch fetched; /* the records, where the host needs them */
+    kstring_t unoverlapped;
+    struct order_watch stats_order;
+    struct contig_cache contig_cache;
+    struct depth_batch *depth;
+};
+
+/* Points the work's tallies into one block, and returns its size. `block` may be NULL. */
+size_t lay_out_tally(struct census_work *work, uint32_t wanted, uint64_t *block);
+CHECKED int fetch_census_status(struct counter *counter, struct error *error);
+
+/* barcodes.c */
+CHECKED int settle_barcodes(struct counter *counter, struct error *error);
+void count_batch_barcodes(struct counter *counter);
+size_t barcode_table_size(struct barcode_shape shape);
+
+/* overlaps.c */
+struct overlaps *overlaps_new(void);
+uint64_t overlaps_removed(const struct overlaps *overlaps);
+void overlaps_free(struct overlaps *overlaps);
+
+#endif

@@ -1,0 +1,133 @@
+#include "io/region_list.h"
+
+#include <ctype.h>
+
+#include "io/htslib.h"
+#include "io/lines.h"
+
+static int fail_unknown_contig(const sam_hdr_t *header, const char *name, struct error *error)
+{
+    for (int i = 0; i < sam_hdr_nref(header); i++)
+        if (contig_names_alike(sam_hdr_tid2name(header, i), name))
+            return fail(error, "the header has no contig %s, but has %s", name, sam_hdr_tid2name(header, i));
+    return fail(error, "the header has no contig %s", name);
+}
+
+int parse_region(sam_hdr_t *header, const char *text, struct span *span, struct error *error)
+{
+    hts_pos_t start = 0, end = HTS_POS_MAX;
+    int contig = strcmp(text, "*") == 0 ? HTS_IDX_NOCOOR : HTS_IDX_START;
+    bool whole = contig == HTS_IDX_NOCOOR || strcmp(text, ".") == 0;
+    if (!whole && !sam_parse_region(header, text, &contig, &start, &end, HTS_PARSE_THOUSANDS_SEP)) {
+        char name[256];
+        struct error cause;
+        const char *colon = strrchr(text, ':');
+        snprintf(name, sizeof name, "%.*s", colon ? (int)(colon - text) : (int)sizeof name, text);
+        if (sam_hdr_name2tid(header, name) >= 0 || !fail_unknown_contig(header, name, &cause))
+            describe_error(&cause, "expected CONTIG:START-END, with START at most END");
+        return fail(error, "region %s: %s", text, cause.message);
+    }
+    *span = (struct span){contig, saturate_u32((uint64_t)MAX_OF(start, 0)), saturate_u32((uint64_t)end)};
+    return 0;
+}
+
+struct span_list {
+    struct span *spans;
+    size_t count, capacity;
+};
+
+static int add_span(struct span_list *list, struct span span, struct error *error)
+{
+    if (hts_resize(struct span, list->count + 1, &list->capacity, &list->spans, 0))
+        return fail_memory(error);
+    list->spans[list->count] = span;
+    list->count += span.contig >= 0;
+    return 0;
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+    const struct span *a = left, *b = right;
+    return a->contig != b->contig ? a->contig - b->contig : (a->start > b->start) - (a->start < b->start);
+}
+
+static struct regions join_spans(struct span_list *list, bool join_touching)
+{
+    struct span *spans = list->spans;
+    uint32_t count = 0;
+    if (list->count)
+        qsort(spans, list->count, sizeof *spans, compare_spans);
+    for (size_t i = 0; i < list->count; i++) {
+        struct span *last = count ? &spans[count - 1] : NULL;
+        if (last && last->contig == spans[i].contig && spans[i].start < (uint64_t)last->end + join_touching)
+            last->end = MAX_OF(last->end, spans[i].end);
+        else
+            spans[count++] = spans[i];
+    }
+    return (struct regions){spans, count};
+}
+
+int regions_from_words(struct regions *regions, sam_hdr_t *header, char *const *words, int count, struct error *error)
+{
+    struct span_list list = {0};
+    int status = 0;
+    for (int i = 0; i < count && status == 0; i++) {
+        struct span span;
+        status = parse_region(header, words[i], &span, error) ? -1 : add_span(&list, span, error);
+    }
+    *regions = join_spans(&list, true);
+    return status;
+}
+
+struct table {
+    struct span_list list;
+    sam_hdr_t *header;
+    int origin;
+    bool begun;
+    struct error stranger; /* about the first contig that the header lacks */
+};
+
+static char *next_field(char **rest)
+{
+    static const char separators[] = " \t,;\"";
+    *rest = *rest ? *rest + strspn(*rest, separators) : NULL;
+    return *rest && **rest ? strsep(rest, separators) : NULL;
+}
+
+static bool read_position(const char *field, int64_t *position)
+{
+    char *end;
+    *position = field ? strtoll(field, &end, 10) : 0;
+    return field && isdigit((unsigned char)*field) && !*end;
+}
+
+static int read_region(void *context, char *line, struct error *error)
+{
+    struct table *table = context;
+    const char *name = next_field(&line), *first = next_field(&line), *last = next_field(&line);
+    if (!name || name[0] == '#' || strcmp(name, "track") == 0 || strcmp(name, "browser") == 0)
+        return 0;
+    int64_t start, end;
+    int contig = sam_hdr_name2tid(table->header, name);
+    bool may_be_title = !table->begun && contig < 0;
+    table->begun = true;
+    /* Two columns give one position, counted from 1. */
+    if (!read_position(first, &start) || !read_position(last ? last : first, &end))
+        return may_be_title ? 0 : fail(error, "expected a contig, a start and an end");
+    start = MAX_OF(start - (last ? table->origin : 1), 0);
+    if (end < start)
+        return fail(error, "the region ends before it starts");
+    if (contig < 0 && !table->stranger.message[0])
+        fail_unknown_contig(table->header, name, &table->stranger);
+    return add_span(&table->list, (struct span){contig, saturate_u32((uint64_t)start), saturate_u32((uint64_t)end)}, error);
+}
+
+int regions_from_table(struct regions *regions, sam_hdr_t *header, const char *path, int origin, struct error *error)
+{
+    struct table table = {.header = header, .origin = origin};
+    int status = read_each_line(path, read_region, &table, error);
+    *regions = join_spans(&table.list, false);
+    if (status == 0 && regions->count == 0)
+        return fail(error, "%s: %s", path, table.stranger.message[0] ? table.stranger.message : "it holds no regions");
+    return status;
+}
