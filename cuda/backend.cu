@@ -141,6 +141,7 @@ const backend *bamsift_open_gpu(int number, uint64_t memory_limit, struct error 
     table.prepare_split = gpu::prepare_split;
     table.split = gpu::split;
     table.run = gpu::run;
+    table.scan_reads = gpu::scan_reads;
     table.prefix_sum = gpu::prefix_sum;
     table.sort = gpu::sort;
     table.snake = gpu::snake;

@@ -81,6 +81,9 @@ walk_end split(queue *, const stream *, uint32_t from, uint32_t *offsets);
 /* passes.cu */
 void run(queue *, pass, const work *, uint32_t count);
 
+/* scan.cu */
+void scan_reads(queue *, const work *);
+
 /* arrays.cu */
 void prefix_sum(queue *, uint64_t *values, size_t count);
 void sort(queue *, uint64_t *keys, uint64_t *values, size_t count, int bits);

@@ -6,12 +6,16 @@ bamsift_DEPENDENCIES = $(ENGINE_ARCHIVES)
 bamsift_SOURCES = \
 	src/cli/common.c \
 	src/cli/common.h \
+	src/cli/coverage.c \
 	src/cli/filter.c \
 	src/cli/flagstat.c \
+	src/cli/idxstats.c \
 	src/cli/main.c \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/qc.c \
+	src/cli/reports.c \
+	src/cli/stats.c \
 	src/cli/values.c \
 	src/cli/values.h
 
@@ -56,7 +60,6 @@ libbamsift_a_SOURCES = \
 	src/cpu/codec.c \
 	src/cpu/cpu.h \
 	src/cpu/queue.h \
-	src/cpu/scan.c \
 	src/cpu/score_lanes.h \
 	src/cpu/sort.c \
 	src/engine/census.c \
@@ -71,6 +74,9 @@ libbamsift_a_SOURCES = \
 	src/engine/plan.h \
 	src/engine/sorter.c \
 	src/engine/status.c \
+	src/engine/surveys.c \
+	src/io/composition.c \
+	src/io/composition.h \
 	src/io/fasta.c \
 	src/io/fasta.h \
 	src/io/htslib.c \
@@ -106,10 +112,28 @@ libbamsift_a_SOURCES = \
 	src/record/tags.h \
 	src/record/view.h \
 	src/record/window.h \
+	src/report/contig_tables.c \
+	src/report/contig_tables.h \
+	src/report/description.c \
+	src/report/description.h \
+	src/report/findings.c \
+	src/report/findings.h \
 	src/report/flagstat.c \
 	src/report/flagstat.h \
-	src/report/summary.c \
-	src/report/summary.h \
+	src/report/gates.c \
+	src/report/gates.h \
+	src/report/histograms.c \
+	src/report/histograms.h \
+	src/report/metrics.c \
+	src/report/metrics.h \
+	src/report/reports.c \
+	src/report/reports.h \
+	src/report/stats.c \
+	src/report/stats.h \
+	src/report/stats_cycles.c \
+	src/report/stats_genome.c \
+	src/report/stats_numbers.c \
+	src/report/stats_sections.h \
 	src/report/verdicts.c \
 	src/report/verdicts.h \
 	src/stage/backend.h \
@@ -134,7 +158,7 @@ libbamsift_a_SOURCES = \
 	src/stage/work.h
 
 # Built once for each instruction set; the program chooses among them when it runs.
-KERNEL_SOURCES = src/cpu/kernels.c src/cpu/score.c
+KERNEL_SOURCES = src/cpu/kernels.c src/cpu/scan.c src/cpu/score.c
 KERNEL_CFLAGS = $(AM_CFLAGS) -fwrapv -ftree-vectorize -fvect-cost-model=dynamic
 KERNEL_ARCHIVES = libbaseline.a
 libbaseline_a_SOURCES = $(KERNEL_SOURCES)

@@ -34,7 +34,8 @@ void flush_contigs(struct contig_cache *cache)
         flush_entry(cache, entry);
 }
 
-void count_contigs(struct contig_cache *cache, const struct placed_batch *batch, uint64_t first_record, bool qualities)
+void count_contigs(struct contig_cache *cache, const struct placed_batch *batch,
+                   uint64_t first_record, bool qualities)
 {
     for (uint32_t i = 0; i < batch->count;) {
         int32_t contig = batch->placements[i].contig;
@@ -59,5 +60,5 @@ void count_contigs(struct contig_cache *cache, const struct placed_batch *batch,
 bool contig_is_unbroken(const struct contig_totals *totals)
 {
     uint64_t count = totals->mapped + totals->unmapped;
-    return count == 0 || totals->through_last - ~totals->before_first == count;
+    return totals->through_last == 0 || totals->through_last - ~totals->before_first == count;
 }

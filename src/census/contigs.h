@@ -1,4 +1,5 @@
-/* Totals for each contig. There may be a million, so slots share them, each through a small cache. */
+/* Totals for each contig. There may be a million, so slots share them, each through a small cache.
+ */
 #ifndef BAMSIFT_CENSUS_CONTIGS_H
 #define BAMSIFT_CENSUS_CONTIGS_H
 
@@ -26,9 +27,10 @@ struct contig_totals *cached_contig(struct contig_cache *cache, int32_t contig);
 void flush_contigs(struct contig_cache *cache);
 
 /* Qualities are left to the depth sweep if `qualities` is false. */
-void count_contigs(struct contig_cache *cache, const struct placed_batch *batch, uint64_t first_record, bool qualities);
+void count_contigs(struct contig_cache *cache, const struct placed_batch *batch,
+                   uint64_t first_record, bool qualities);
 
-/* Whether no other contig's records came between its own. */
+/* Whether no other contig's records came between its own, if they were counted one by one. */
 bool contig_is_unbroken(const struct contig_totals *totals);
 
 #endif

@@ -128,23 +128,3 @@ int settle_output(struct request *request, const char *usual, struct error *erro
         return fail(error, "will not write binary data to a terminal; use -o FILE, or -O sam");
     return 0;
 }
-
-int request_report(struct request *request, enum report report, const char *prefix,
-                   const char *ending, struct error *error)
-{
-    char *path;
-    if (asprintf(&path, "%s%s", prefix, ending) < 0)
-        return fail_memory(error);
-    request->plan.reports[report] = path;
-    return 0;
-}
-
-int request_qc(struct request *request, struct error *error)
-{
-    static const char *const endings[N_REPORTS] = {
-        [REPORT_FLAGSTAT] = ".flagstat", [REPORT_SUMMARY] = ".summary.tsv"};
-    for (int i = 0; i < N_REPORTS; i++)
-        if (request_report(request, (enum report)i, request->qc_prefix, endings[i], error))
-            return -1;
-    return 0;
-}

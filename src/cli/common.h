@@ -11,8 +11,14 @@ extern const struct setting run_settings[], reference_settings[], counting_setti
 CHECKED int take_input(struct request *request, int argc, char **argv, struct error *error);
 /* Settles the output's name, format and index. `usual` is the format if nothing names one. */
 CHECKED int settle_output(struct request *request, const char *usual, struct error *error);
-CHECKED int request_report(struct request *request, enum report report, const char *prefix,
-                           const char *ending, struct error *error);
+
+/* reports.c */
+extern const struct setting qc_settings[], gate_settings[];
+value_parser replace_flags; /* uint32_t; the last one given counts */
+/* Asks for one report on the input. */
+CHECKED int request_report(struct request *request, enum report report, const char *path,
+                           struct error *error);
+/* Asks for the reports of each side that has a prefix, and for the gates. */
 CHECKED int request_qc(struct request *request, struct error *error);
 
 #endif

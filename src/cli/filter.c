@@ -76,7 +76,6 @@ static const struct setting result_settings[] = {
      "bai or csi [csi]"},
     {0, "per-read", "FILE", set_text, FIELD(plan.per_read),
      "write each record's values and verdict"},
-    {0, "qc", "PREFIX", set_text, FIELD(qc_prefix), "write reports on the records written"},
     {0, "quiet", NULL, set_true, FIELD(quiet), "leave out the closing line"},
     {0},
 };
@@ -101,7 +100,7 @@ static int finish_filter(struct request *request, int argc, char **argv, struct 
         return fail(error, "%s needs --reference", limits_edits ? "--max-edits" : "--rescore");
     if (plan->recipe.rules.count_clips && !limits_edits)
         return fail(error, "--count-clips needs --max-edits");
-    return request->qc_prefix ? request_qc(request, error) : 0;
+    return request_qc(request, error);
 }
 
 const struct command filter_command = {
@@ -109,8 +108,9 @@ const struct command filter_command = {
     .arguments = "[INPUT]",
     .summary = "Select, tag, rescore, sort, index and report in one pass",
     .tables = (const struct setting *const[]){rule_settings, tag_settings, counting_settings,
-                                              result_settings, output_settings, habit_settings,
-                                              reference_settings, run_settings, NULL},
+                                              result_settings, qc_settings, gate_settings,
+                                              output_settings, habit_settings, reference_settings,
+                                              run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

@@ -9,7 +9,8 @@ static int parse_style(const char *text, void *field, struct error *error)
 }
 
 static const struct setting settings[] = {
-    {'O', "output-fmt", "FORMAT", parse_style, FIELD(plan.flagstat_style), "default, tsv or json"},
+    {'O', "output-fmt", "FORMAT", parse_style, FIELD(plan.reports.style.flagstat),
+     "default, tsv or json"},
     {0},
 };
 
@@ -18,7 +19,7 @@ static int finish_flagstat(struct request *request, int argc, char **argv, struc
     request->plan.input.cram_fields = SAM_FLAG | SAM_MAPQ | SAM_RNAME | SAM_RNEXT;
     if (take_input(request, argc, argv, error))
         return -1;
-    return request_report(request, REPORT_FLAGSTAT, "-", "", error);
+    return request_report(request, REPORT_FLAGSTAT, "-", error);
 }
 
 const struct command flagstat_command = {

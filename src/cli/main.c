@@ -8,11 +8,15 @@
 #include "config.h"
 #include "io/htslib.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
-static const struct command *const commands[] = {&filter_command, &qc_command, &flagstat_command};
+static const struct command *const commands[] = {
+    &filter_command,   &qc_command,       &stats_command,
+    &flagstat_command, &idxstats_command, &coverage_command,
+};
 
 static struct outputs outputs;
+static struct gates gates;
 
 static void abandon_and_die(int number)
 {
@@ -79,6 +83,27 @@ static void print_verdicts(const struct command *command, const struct verdict_c
     fputc('\n', stderr);
 }
 
+/* Returns the exit status. */
+static int print_findings(const struct command *command, const struct request *request,
+                          const struct outcome *outcome)
+{
+    int status = EXIT_SUCCESS;
+    for (int side = 0; side < N_SIDES && !request->quiet; side++)
+        if (outcome->depth_left_out[side])
+            fprintf(stderr,
+                    "bamsift %s: the %s is not sorted by coordinate, so its reports leave out "
+                    "depth and coverage\n",
+                    command->name, side == SIDE_INPUT ? "input" : "output");
+    for (const struct gate *gate = gates.gate; gate < gates.gate + gates.count; gate++) {
+        if (gate->passed)
+            continue;
+        fprintf(stderr, "bamsift %s: gate %s%s%s failed: the value is %s\n", command->name,
+                gate->name, gate->comparison, gate->limit_text, gate->value);
+        status = request->gate_status;
+    }
+    return status;
+}
+
 static int read_request(const struct command *command, int argc, char **argv,
                         struct request *request, struct error *error)
 {
@@ -88,8 +113,11 @@ static int read_request(const struct command *command, int argc, char **argv,
                                          .recipe = {.counting.sources = UINT32_MAX,
                                                     .scoring = {1, 4, 6, 1, 100},
                                                     .flank = 16},
+                                         .reports = default_report_plan(),
                                          .threads = system_cpus()},
+                                .gate_status = EXIT_GATE,
                                 .command_line = flatten(stringify_argv(argc, argv))};
+    request->plan.reports.gates = &gates;
     if (!request->command_line)
         return fail_memory(error);
     if (device && *device && parse_device(device, &request->plan, &cause))
@@ -99,8 +127,10 @@ static int read_request(const struct command *command, int argc, char **argv,
 
 static void free_request(struct request *request)
 {
-    for (int i = 0; i < N_REPORTS; i++)
-        free(request->plan.reports[i]);
+    for (int side = 0; side < N_SIDES; side++)
+        for (int i = 0; i < N_REPORTS; i++)
+            free(request->plan.reports.paths[side][i]);
+    gates_free(&gates);
     hts_opt_free(request->plan.input.format.specific);
     hts_opt_free(request->plan.output.format.specific);
     free(request->command_line);
@@ -132,6 +162,7 @@ static int run_command(const struct command *command, int argc, char **argv)
     } else {
         if (request.verbose)
             print_stages(command, &outcome, system_seconds() - start);
+        status = print_findings(command, &request, &outcome);
         if (command->reports_verdicts && !request.quiet)
             print_verdicts(command, &outcome.verdicts);
     }

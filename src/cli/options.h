@@ -7,8 +7,14 @@
 /* All that a command line says. */
 struct request {
     struct plan plan;
-    const char *qc_prefix;
-    char *command_line, *output_path;
+    const char *qc_prefixes[N_SIDES], *report_path;
+    struct gate_request {
+        const char *texts[MOST_GATES];
+        int count;
+    } gate_request;
+    int gate_status;
+    bool index_named; /* after the input, by -X */
+    char *command_line, *output_path, *region;
     bool no_pg, uncompressed, quiet, verbose, help;
 };
 
@@ -36,6 +42,7 @@ struct command {
 };
 
 extern const struct command filter_command, qc_command, flagstat_command;
+extern const struct command stats_command, idxstats_command, coverage_command;
 
 /* argv[0] is the command's name. */
 CHECKED int parse_command_line(const struct command *command, int argc, char **argv,

@@ -2,14 +2,14 @@
 #include "cli/common.h"
 
 static const struct setting settings[] = {
-    {'o', "output", "PREFIX", set_text, FIELD(qc_prefix),
+    {'o', "output", "PREFIX", set_text, FIELD(qc_prefixes[SIDE_INPUT]),
      "begin the reports' names with this (required)"},
     {0},
 };
 
 static int finish_qc(struct request *request, int argc, char **argv, struct error *error)
 {
-    if (!request->qc_prefix)
+    if (!request->qc_prefixes[SIDE_INPUT])
         return fail(error, "name the reports with -o PREFIX");
     return take_input(request, argc, argv, error) ? -1 : request_qc(request, error);
 }
@@ -18,7 +18,7 @@ const struct command qc_command = {
     .name = "qc",
     .arguments = "-o PREFIX [INPUT]",
     .summary = "Write every report in one pass",
-    .tables = (const struct setting *const[]){settings, counting_settings, reference_settings,
-                                              run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, gate_settings, counting_settings,
+                                              reference_settings, run_settings, NULL},
     .finish = finish_qc,
 };

@@ -43,6 +43,7 @@ void THIS_VARIANT(use_kernels)(struct backend *table)
 {
     table->name = "CPU (" QUOTE_VALUE(VARIANT) ")";
     table->run = run;
+    table->scan_reads = THIS_VARIANT(cpu_scan_reads);
     table->snake = snake;
     table->confirm_edits = confirm_edits;
     table->score = THIS_VARIANT(cpu_score);

@@ -24,7 +24,7 @@ void cpu_deflate(struct queue *queue, const uint8_t *plain, const uint32_t *cuts
 void cpu_free_codecs(struct queue *queue);
 void cpu_sort(struct queue *queue, uint64_t *keys, uint64_t *values, size_t count, int bits);
 
-/* kernels.c and score.c are compiled once for each enum cpu_level, with VARIANT naming it. */
+/* The KERNEL_SOURCES are compiled once for each enum cpu_level, with VARIANT naming it. */
 #define JOIN_NAMES(name, variant) name##_##variant
 #define WITH_VARIANT(name, variant) JOIN_NAMES(name, variant)
 #define THIS_VARIANT(name) WITH_VARIANT(name, VARIANT)
@@ -32,6 +32,7 @@ void cpu_sort(struct queue *queue, uint64_t *keys, uint64_t *values, size_t coun
 void use_kernels_baseline(struct backend *table);
 void use_kernels_avx2(struct backend *table);
 void use_kernels_avx512(struct backend *table);
+void THIS_VARIANT(cpu_scan_reads)(struct queue *queue, const struct work *work);
 void THIS_VARIANT(cpu_score)(struct queue *queue, const struct pair_set *set,
                              const struct scoring *scoring);
 

@@ -1,45 +1,78 @@
-/* Counting the records that the reports describe. */
+/* The steps that count records for the reports. */
+#include "census/split.h"
+#include "cpu/cpu.h"
 #include "engine/engine.h"
-#include "report/summary.h"
 
-int count_step(void *argument, struct error *error)
+int number_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
-    struct work *work = &slot->work;
-    if (!work->tally)
-        work->tally = buffer_cleared(&slot->device, &slot->tally, sizeof(struct tally));
-    device_run(&slot->device, PASS_classify_record, work, work->batch.count);
-    if (slot->engine->reports[REPORT_SUMMARY])
-        device_run(&slot->device, PASS_total_record, work, work->batch.count);
-    return device_wait(&slot->device, error);
-}
-
-static int add_tallies(struct engine *engine, uint64_t *sum, struct error *error)
-{
-    for (int i = 0; i < engine->n_slots; i++) {
-        struct slot *slot = engine->slots[i];
-        if (!slot->work.tally)
-            continue;
-        const uint64_t *counters = buffer_fetch(&slot->device, &slot->tally, sizeof(struct tally));
-        if (device_wait(&slot->device, error))
-            return -1;
-        for (size_t j = 0; j < sizeof(struct tally) / sizeof *sum; j++)
-            sum[j] += counters[j];
-    }
+    struct survey *survey = &slot->engine->surveys[SIDE_OUTPUT];
+    (void)error;
+    slot->first_written = survey->n_records;
+    survey->n_records += slot->work.batch.count;
     return 0;
 }
 
-int write_reports(struct engine *engine, struct error *error)
+static int count_side(struct slot *slot, enum side side, const struct counted_batch *batch,
+                      struct error *error)
 {
-    struct output **reports = engine->reports;
-    struct tally *tally = calloc(1, sizeof *tally);
-    int status = tally ? add_tallies(engine, (uint64_t *)tally, error) : fail_memory(error);
-    if (status == 0 && reports[REPORT_FLAGSTAT])
-        write_flagstat(reports[REPORT_FLAGSTAT]->stream, tally->classes,
-                       engine->plan->flagstat_style);
-    if (status == 0 && reports[REPORT_SUMMARY])
-        write_summary(reports[REPORT_SUMMARY]->stream, tally,
-                      engine->plan->output.path ? &engine->outcome->verdicts : NULL);
-    free(tally);
-    return status;
+    struct engine *engine = slot->engine;
+    if (!slot->host.queue &&
+        device_open(&slot->host, cpu_backend(cpu_best_level()), engine->team, error))
+        return -1;
+    if (!slot->counters[side]) {
+        pthread_mutex_lock(&engine->lock);
+        slot->counters[side] =
+            census_counter(engine->surveys[side].census, &slot->work, &slot->device, &slot->host);
+        pthread_mutex_unlock(&engine->lock);
+    }
+    slot->counter = slot->counters[side];
+    return slot->counter ? census_count(slot->counter, batch, error) : fail_memory(error);
+}
+
+int count_input_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    return count_side(
+        slot, SIDE_INPUT,
+        &(struct counted_batch){slot->work.batch, slot->input_size, slot->first_record}, error);
+}
+
+int count_output_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    return count_side(
+        slot, SIDE_OUTPUT,
+        &(struct counted_batch){slot->work.batch, slot->output_size, slot->first_written}, error);
+}
+
+int overlaps_step(void *slot, struct error *error)
+{
+    return census_overlaps(((struct slot *)slot)->counter, error);
+}
+
+int place_step(void *slot, struct error *error)
+{
+    return census_place(((struct slot *)slot)->counter, error);
+}
+
+int join_step(void *slot, struct error *error)
+{
+    return census_join(((struct slot *)slot)->counter, error);
+}
+
+int sweep_step(void *slot, struct error *error)
+{
+    return census_sweep(((struct slot *)slot)->counter, error);
+}
+
+int count_split_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    struct counted_batch batch = {batch_on_host(&slot->device, &slot->work.batch, slot->input_size,
+                                                &slot->plain, &slot->offsets),
+                                  slot->input_size, slot->first_record};
+    return device_wait(&slot->device, error)
+               ? -1
+               : split_count(slot->engine->surveys[SIDE_INPUT].split, &batch, error);
 }

@@ -5,6 +5,8 @@
 
 enum step_traits { ANY_ORDER = 0, IN_ORDER = 1, ON_DEVICE = 2 };
 
+enum { MOST_TALLY_MEMORY = 512 << 20 };
+
 struct route {
     struct step steps[MOST_STEPS];
     const char *stages[MOST_STEPS];
@@ -49,6 +51,26 @@ static bool measures_records(const struct recipe *recipe)
            recipe->tag_errors || recipe->rescore || recipe->measure_all;
 }
 
+static void add_census_steps(const struct engine *engine, struct route *route, enum side side)
+{
+    const struct survey *survey = &engine->surveys[side];
+    if (!survey->census)
+        return;
+    if (side == SIDE_OUTPUT)
+        add_step(route, "statistics", number_step, IN_ORDER);
+    add_step(route, "statistics", side == SIDE_INPUT ? count_input_step : count_output_step,
+             ON_DEVICE);
+    if (survey->census->setting.wanted == COUNT_FLAGS)
+        return;
+    if (survey->census->overlaps)
+        add_step(route, "depth", overlaps_step, IN_ORDER);
+    add_step(route, "depth", place_step, ANY_ORDER);
+    add_step(route, "depth", join_step, IN_ORDER);
+    add_step(route, "depth", sweep_step, ANY_ORDER);
+    if (survey->split)
+        add_step(route, "split statistics", count_split_step, IN_ORDER);
+}
+
 static void add_input_steps(const struct engine *engine, struct route *route)
 {
     const struct recipe *recipe = &engine->recipe;
@@ -57,6 +79,7 @@ static void add_input_steps(const struct engine *engine, struct route *route)
     add_step(route, inflates ? "inflate" : "parse", decode_step, inflates ? ON_DEVICE : ANY_ORDER);
     add_step(route, "split records", split_step, IN_ORDER | ON_DEVICE);
     add_step(route, "check records", check_step, ON_DEVICE);
+    add_census_steps(engine, route, SIDE_INPUT);
     if (measures_records(recipe))
         add_step(route, "error counting", count_errors_step, ON_DEVICE);
     if (rule_active(&recipe->rules, RULE_EDITS))
@@ -89,14 +112,6 @@ static void add_output_steps(const struct engine *engine, struct route *route)
     }
 }
 
-static bool wants_reports(const struct plan *plan)
-{
-    for (int i = 0; i < N_REPORTS; i++)
-        if (plan->reports[i])
-            return true;
-    return false;
-}
-
 /* Runs the route so far into the sort, and begins a new one after it. */
 static int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error)
 {
@@ -127,8 +142,7 @@ static int run_steps(struct engine *engine, struct error *error)
         else if (cross_sort_barrier(engine, &route, error))
             return -1;
     }
-    if (wants_reports(plan))
-        add_step(&route, "statistics", count_step, ON_DEVICE);
+    add_census_steps(engine, &route, SIDE_OUTPUT);
     if (plan->output.path)
         add_output_steps(engine, &route);
     return run_route(engine, &route, error);
@@ -138,9 +152,12 @@ static struct recipe complete_recipe(const struct plan *plan)
 {
     struct recipe recipe = plan->recipe;
     recipe.measure_all = plan->per_read != NULL;
-    bool counts_errors = measures_records(&recipe) || plan->reports[REPORT_SUMMARY];
+    bool counts_errors =
+        measures_records(&recipe) || (counts_wanted(&plan->reports, SIDE_OUTPUT) & COUNT_STATS);
+    bool surveys_input = counts_wanted(&plan->reports, SIDE_INPUT) & COUNT_STATS;
     recipe.needs_bases = plan->reference && counts_errors;
-    recipe.reads_tags = counts_errors;
+    recipe.needs_all_bases = plan->reference && surveys_input;
+    recipe.reads_tags = counts_errors || surveys_input;
     return recipe;
 }
 
@@ -150,8 +167,9 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
     if (source_open(&plan->input, engine->team, &engine->source, error))
         return -1;
     sam_hdr_t *header = source_header(engine->source);
-    if (reference_open(engine->recipe.needs_bases ? plan->reference : NULL, header,
-                       plan->ignore_reference_length, engine->team, &engine->reference, error))
+    if (reference_open(
+            engine->recipe.needs_bases || engine->recipe.needs_all_bases ? plan->reference : NULL,
+            header, plan->ignore_reference_length, engine->team, &engine->reference, error))
         return -1;
     outputs->inputs[0] = plan->input.path;
     outputs->inputs[1] = plan->input.reference;
@@ -159,9 +177,8 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
         sink_open(&engine->sink, &plan->output, header, plan->sort ? "coordinate" : NULL, outputs,
                   plan->threads, error))
         return -1;
-    for (int i = 0; i < N_REPORTS; i++)
-        if (plan->reports[i] && output_open(outputs, plan->reports[i], &engine->reports[i], error))
-            return -1;
+    if (open_surveys(engine, outputs, error))
+        return -1;
     if (plan->per_read &&
         (output_open(outputs, plan->per_read, &engine->per_read, error) ||
          output_write(engine->per_read, per_read_header, strlen(per_read_header), error)))
@@ -175,6 +192,12 @@ static int make_slots(struct engine *engine, struct error *error)
     const struct plan *plan = engine->plan;
     const struct backend *backend = engine->backend;
     int count = backend->n_slots ? backend->n_slots : 2 * plan->threads;
+    /* Thousands of read groups make each slot's counters large. */
+    for (int side = 0; side < N_SIDES; side++)
+        if (engine->surveys[side].census)
+            count =
+                (int)MIN_OF((size_t)count,
+                            2 + MOST_TALLY_MEMORY / (engine->surveys[side].census->tally_size + 1));
     engine->batch_size = plan->batch_size ? plan->batch_size : backend->batch_size;
     if (!(engine->slots = calloc((size_t)count, sizeof(struct slot *))))
         return fail_memory(error);
@@ -186,6 +209,15 @@ static int make_slots(struct engine *engine, struct error *error)
         slot->work = (struct work){.recipe = engine->recipe, .genome = engine->genome};
     }
     return 0;
+}
+
+static int stream_records(struct engine *engine, struct error *error)
+{
+    bool failed = choose_backend(engine, error) ||
+                  device_open(&engine->device, engine->backend, engine->team, error) ||
+                  share_genome(engine, error) || make_slots(engine, error) ||
+                  run_steps(engine, error);
+    return failed ? -1 : 0;
 }
 
 static void free_engine(struct engine *engine)
@@ -201,6 +233,7 @@ static void free_engine(struct engine *engine)
         free(slot);
     }
     free(engine->slots);
+    free_surveys(engine);
     device_close(&engine->device);
     sorter_free(engine);
     sink_free(&engine->sink);
@@ -224,10 +257,8 @@ int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *o
     engine->team = team_new(plan->threads);
     pthread_mutex_init(&engine->lock, NULL);
     bool failed = (!engine->team && fail_memory(error)) || open_files(engine, outputs, error) ||
-                  choose_backend(engine, error) ||
-                  device_open(&engine->device, engine->backend, engine->team, error) ||
-                  share_genome(engine, error) || make_slots(engine, error) ||
-                  run_steps(engine, error) || write_reports(engine, error) ||
+                  (!answer_from_index(engine) && stream_records(engine, error)) ||
+                  write_reports(engine, outputs, error) ||
                   (plan->output.path && sink_finish(&engine->sink, error));
     free_engine(engine);
     return failed ? -1 : 0;

@@ -4,9 +4,9 @@
 
 #include <pthread.h>
 
-#include "stage/device.h"
 #include "engine/plan.h"
 #include "io/reference.h"
+#include "stage/device.h"
 
 /* The room that one batch takes on its way through the steps. */
 struct slot {
@@ -29,7 +29,10 @@ struct slot {
     struct parts rows;
 
     uint32_t output_size; /* with OUTPUT_LEAD */
-    struct buffer places, output, output_offsets, tally;
+    struct buffer places, output, output_offsets;
+
+    struct counter *counters[N_SIDES], *counter; /* the last is that of the side being counted */
+    uint64_t first_written; /* the batch's first record's number in the output */
 
     struct indexed_batch written; /* in host memory, as are the next three */
     struct batch fetched;
@@ -37,6 +40,17 @@ struct slot {
     uint32_t *cut_list;
     struct buffer cuts, ends, deflated, entries;
     struct parts text;
+};
+
+/* The reports on one side's records. */
+struct survey {
+    struct census *census; /* NULL if nothing is wanted */
+    struct split *split;
+    struct regions targets;
+    struct census_options options;
+    struct findings findings;
+    struct output *files[N_REPORTS];
+    uint64_t n_records;
 };
 
 struct engine {
@@ -66,7 +80,8 @@ struct engine {
     struct sink sink;
     uint8_t open_block[BLOCK_WRITE_SIZE]; /* output that the next batch continues */
     uint32_t open_size;
-    struct output *per_read, *reports[N_REPORTS];
+    struct output *per_read;
+    struct survey surveys[N_SIDES];
 };
 
 /* choose.c */
@@ -95,8 +110,14 @@ void sorter_free(struct engine *engine);
 step_function make_room_step, hold_step, deal_step, gather_step;
 CHECKED int sort_held_records(struct engine *engine, struct error *error);
 /* census.c */
-step_function count_step;
-CHECKED int write_reports(struct engine *engine, struct error *error);
+step_function number_step, count_input_step, count_output_step, overlaps_step, place_step,
+    join_step, sweep_step, count_split_step;
+/* surveys.c */
+CHECKED int open_surveys(struct engine *engine, struct outputs *outputs, struct error *error);
+bool answer_from_index(struct engine *engine);
+CHECKED int write_reports(struct engine *engine, struct outputs *outputs, struct error *error);
+/* Follows the closing of the slots' devices. */
+void free_surveys(struct engine *engine);
 /* encode.c */
 step_function locate_step, cut_step, deflate_step, write_blocks_step, index_step;
 step_function fetch_step, format_step, write_text_step, write_records_step;

@@ -4,12 +4,10 @@
 
 #include "io/sink.h"
 #include "io/source.h"
-#include "report/flagstat.h"
-#include "report/verdicts.h"
+#include "report/reports.h"
 
 enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
 enum sort_order { SORT_NONE, SORT_COORDINATE };
-enum report { REPORT_FLAGSTAT, REPORT_SUMMARY, N_REPORTS };
 
 struct plan {
     struct source_options input;
@@ -19,8 +17,7 @@ struct plan {
     bool ignore_reference_length;
     enum sort_order sort;
     const char *per_read;
-    char *reports[N_REPORTS]; /* the paths of those wanted */
-    enum flagstat_style flagstat_style;
+    struct report_plan reports;
 
     enum device_choice device;
     int gpu_number, threads;
@@ -28,10 +25,11 @@ struct plan {
     uint32_t batch_size;         /* 0 for the back end's own */
 };
 
-enum { MOST_STEPS = 32 };
+enum { MOST_STEPS = 48 };
 
 struct outcome {
     struct verdict_counts verdicts;
+    bool depth_left_out[N_SIDES]; /* of the bundled reports, for want of order */
     char device[256];
     struct error why; /* that device was chosen */
     struct stage_time {

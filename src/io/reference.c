@@ -181,10 +181,15 @@ static const char *without_chr(const char *name)
     return strncasecmp(name, "chr", 3) == 0 ? name + 3 : name;
 }
 
+bool contig_names_alike(const char *one, const char *other)
+{
+    return strcasecmp(without_chr(one), without_chr(other)) == 0;
+}
+
 const char *reference_near_name(const struct reference *reference, const char *name)
 {
     for (int i = 0; i < reference->fasta.n_entries; i++)
-        if (strcasecmp(without_chr(reference->fasta.entries[i].name), without_chr(name)) == 0)
+        if (contig_names_alike(reference->fasta.entries[i].name, name))
             return reference->fasta.entries[i].name;
     return NULL;
 }

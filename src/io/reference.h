@@ -22,6 +22,8 @@ uint32_t reference_n_pieces(const struct reference *reference);
 CHECKED int reference_load(struct reference *reference, const uint32_t *pieces, size_t count,
                            struct error *error);
 
+/* Whether they differ at most in case, and in a leading "chr". */
+bool contig_names_alike(const char *one, const char *other);
 /* The FASTA's name for a contig that it has only with or without "chr", or NULL. */
 const char *reference_near_name(const struct reference *reference, const char *name);
 

@@ -4,12 +4,14 @@
 
 #include "io/htslib.h"
 #include "io/lines.h"
+#include "io/reference.h"
 
 static int fail_unknown_contig(const sam_hdr_t *header, const char *name, struct error *error)
 {
     for (int i = 0; i < sam_hdr_nref(header); i++)
         if (contig_names_alike(sam_hdr_tid2name(header, i), name))
-            return fail(error, "the header has no contig %s, but has %s", name, sam_hdr_tid2name(header, i));
+            return fail(error, "the header has no contig %s, but has %s", name,
+                        sam_hdr_tid2name(header, i));
     return fail(error, "the header has no contig %s", name);
 }
 
@@ -27,7 +29,8 @@ int parse_region(sam_hdr_t *header, const char *text, struct span *span, struct 
             describe_error(&cause, "expected CONTIG:START-END, with START at most END");
         return fail(error, "region %s: %s", text, cause.message);
     }
-    *span = (struct span){contig, saturate_u32((uint64_t)MAX_OF(start, 0)), saturate_u32((uint64_t)end)};
+    *span = (struct span){contig, saturate_u32((uint64_t)MAX_OF(start, 0)),
+                          saturate_u32((uint64_t)end)};
     return 0;
 }
 
@@ -48,7 +51,8 @@ static int add_span(struct span_list *list, struct span span, struct error *erro
 static int compare_spans(const void *left, const void *right)
 {
     const struct span *a = left, *b = right;
-    return a->contig != b->contig ? a->contig - b->contig : (a->start > b->start) - (a->start < b->start);
+    return a->contig != b->contig ? a->contig - b->contig
+                                  : (a->start > b->start) - (a->start < b->start);
 }
 
 static struct regions join_spans(struct span_list *list, bool join_touching)
@@ -59,7 +63,8 @@ static struct regions join_spans(struct span_list *list, bool join_touching)
         qsort(spans, list->count, sizeof *spans, compare_spans);
     for (size_t i = 0; i < list->count; i++) {
         struct span *last = count ? &spans[count - 1] : NULL;
-        if (last && last->contig == spans[i].contig && spans[i].start < (uint64_t)last->end + join_touching)
+        if (last && last->contig == spans[i].contig &&
+            spans[i].start < (uint64_t)last->end + join_touching)
             last->end = MAX_OF(last->end, spans[i].end);
         else
             spans[count++] = spans[i];
@@ -67,7 +72,8 @@ static struct regions join_spans(struct span_list *list, bool join_touching)
     return (struct regions){spans, count};
 }
 
-int regions_from_words(struct regions *regions, sam_hdr_t *header, char *const *words, int count, struct error *error)
+int regions_from_words(struct regions *regions, sam_hdr_t *header, char *const *words, int count,
+                       struct error *error)
 {
     struct span_list list = {0};
     int status = 0;
@@ -119,15 +125,19 @@ static int read_region(void *context, char *line, struct error *error)
         return fail(error, "the region ends before it starts");
     if (contig < 0 && !table->stranger.message[0])
         fail_unknown_contig(table->header, name, &table->stranger);
-    return add_span(&table->list, (struct span){contig, saturate_u32((uint64_t)start), saturate_u32((uint64_t)end)}, error);
+    return add_span(
+        &table->list,
+        (struct span){contig, saturate_u32((uint64_t)start), saturate_u32((uint64_t)end)}, error);
 }
 
-int regions_from_table(struct regions *regions, sam_hdr_t *header, const char *path, int origin, struct error *error)
+int regions_from_table(struct regions *regions, sam_hdr_t *header, const char *path, int origin,
+                       struct error *error)
 {
     struct table table = {.header = header, .origin = origin};
     int status = read_each_line(path, read_region, &table, error);
     *regions = join_spans(&table.list, false);
     if (status == 0 && regions->count == 0)
-        return fail(error, "%s: %s", path, table.stranger.message[0] ? table.stranger.message : "it holds no regions");
+        return fail(error, "%s: %s", path,
+                    table.stranger.message[0] ? table.stranger.message : "it holds no regions");
     return status;
 }

@@ -124,6 +124,11 @@ SHARED bool record_is_aligned(const struct record *r)
     return !(r->flag & BAM_FUNMAP) && r->contig >= 0 && r->position >= 0 && r->n_cigar > 0;
 }
 
+SHARED uint32_t record_insert_length(const struct record *r)
+{
+    return r->insert_size < 0 ? -(uint32_t)r->insert_size : (uint32_t)r->insert_size;
+}
+
 SHARED bool record_has_qualities(const struct record *r)
 {
     return r->length > 0 && r->qualities[0] != 0xff;

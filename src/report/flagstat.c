@@ -31,7 +31,7 @@ static const struct line {
     {"with itself and mate mapped", BAM_FPAIRED, PAIR_UNMAPPED, NO_SHARE, NULL, NULL},
     {"singletons", BAM_FPAIRED | BAM_FMUNMAP, NOT_PRIMARY | BAM_FUNMAP, PAIRED, NULL, NULL},
     {"with mate mapped to a different chr", SPLIT, PAIR_UNMAPPED, NO_SHARE, NULL, NULL},
-    {"with mate mapped to a different chr (mapQ>=5)", SPLIT | CLASS_MAPQ_5, PAIR_UNMAPPED, NO_SHARE,
+    {"with mate mapped to a different chr (mapQ>=5)", SPLIT | CLASS_MAPQ, PAIR_UNMAPPED, NO_SHARE,
      NULL, "with mate mapped to a different chr (mapQ >= 5)"},
 };
 

@@ -75,6 +75,9 @@ struct backend {
                              uint32_t *offsets);
 
     void (*run)(struct queue *, enum pass, const struct work *, uint32_t count);
+    /* Counts checksums, and bases and qualities by cycle, for each of the census's scanned reads.
+     */
+    void (*scan_reads)(struct queue *, const struct work *);
     /* Replaces count + 1 values with the sum of those before each. */
     void (*prefix_sum)(struct queue *, uint64_t *values, size_t count);
     /* Stable. Only the lowest `bits` of a key count; `values` may be NULL. */

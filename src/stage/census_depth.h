@@ -4,10 +4,12 @@
 
 #include "stage/work.h"
 
-SHARED uint32_t coverage_uses(const struct coverage_rules *rules, const struct record *r, const struct cigar_totals *t)
+SHARED uint32_t coverage_uses(const struct coverage_rules *rules, const struct record *r,
+                              const struct cigar_totals *t)
 {
-    if (r->contig < 0 || (r->flag & rules->rejected_flags) || (rules->any_flags && !(r->flag & rules->any_flags)) ||
-        r->mapq < rules->min_mapq || aligned_bases(t) + t->inserted + t->soft_clipped < rules->min_length)
+    if (r->contig < 0 || (r->flag & rules->rejected_flags) ||
+        (rules->any_flags && !(r->flag & rules->any_flags)) || r->mapq < rules->min_mapq ||
+        aligned_bases(t) + t->inserted + t->soft_clipped < rules->min_length)
         return 0;
     return USE_COVERAGE | (record_is_aligned(r) && t->end > r->position ? USE_PILEUP : 0);
 }
@@ -52,8 +54,9 @@ SHARED uint64_t sum_of_bytes(const uint8_t *bytes, uint32_t count)
 }
 
 /* Positions [start, end) of an aligning operation. Bases without SEQ pass any quality. */
-SHARED void add_covered(struct interval_writer *out, const struct coverage_rules *rules, const struct record *r,
-                        const struct cigar_walk *op, int64_t start, int64_t end, uint32_t tag)
+SHARED void add_covered(struct interval_writer *out, const struct coverage_rules *rules,
+                        const struct record *r, const struct cigar_walk *op, int64_t start,
+                        int64_t end, uint32_t tag)
 {
     if (start >= end)
         return;
@@ -61,14 +64,16 @@ SHARED void add_covered(struct interval_writer *out, const struct coverage_rules
     if (!qualities || (rules->min_quality == 0 && rules->min_depth <= 1)) {
         add_interval(out, start, end, tag);
         out->n_qualities += qualities ? (uint32_t)(end - start) : 0;
-        out->quality_sum += qualities && out->to ? sum_of_bytes(qualities, (uint32_t)(end - start)) : 0;
+        out->quality_sum +=
+            qualities && out->to ? sum_of_bytes(qualities, (uint32_t)(end - start)) : 0;
         return;
     }
     for (int64_t at = start; at < end; at++) {
         uint32_t quality = *qualities++;
         if (quality < rules->min_quality)
             continue;
-        add_interval(out, at, at + 1, rules->min_depth > 1 ? (quality + 1) << TRACK_BITS | tag : tag);
+        add_interval(out, at, at + 1,
+                     rules->min_depth > 1 ? (quality + 1) << TRACK_BITS | tag : tag);
         out->n_qualities++;
         out->quality_sum += quality;
     }
@@ -83,14 +88,19 @@ SHARED struct interval_writer write_intervals(const struct work *work, const str
     if (!(read->uses & (USE_STATS_ALIGNMENT | USE_PILEUP)))
         return out;
     uint32_t stats = read->uses & USE_STATS_ALIGNMENT ? TRACK_STATS : 0;
-    int64_t limit = !(read->uses & USE_PILEUP) ? 0 : rules->end ? rules->end : work->genome.contigs[r->contig].length;
+    int64_t limit = !(read->uses & USE_PILEUP) ? 0
+                    : rules->end && rules->end != SPAN_OPEN_END
+                        ? rules->end
+                        : work->genome.contigs[r->contig].length;
     for (struct cigar_walk op = cigar_begin(r); cigar_next(&op);) {
         int64_t start = op.position, end = start + op.length;
         if (!op_aligns(op.op))
             continue;
         if (targets->spans) {
-            for (uint32_t i = first_span_after(targets, r->contig, start); span_begins_before(targets, i, r->contig, end); i++)
-                add_interval(&out, MAX_OF(start, (int64_t)targets->spans[i].start), MIN_OF(end, (int64_t)targets->spans[i].end), stats);
+            for (uint32_t i = first_span_after(targets, r->contig, start);
+                 span_begins_before(targets, i, r->contig, end); i++)
+                add_interval(&out, MAX_OF(start, (int64_t)targets->spans[i].start),
+                             MIN_OF(end, (int64_t)targets->spans[i].end), stats);
             continue;
         }
         add_covered(&out, rules, r, &op, MAX_OF(start, (int64_t)rules->start), MIN_OF(end, limit),

@@ -9,7 +9,8 @@ SHARED void count_per_read(struct group_tally *group, enum per_read what, uint64
     count_one(&group->per_read[what][scale_bin(count_scale(), saturate_u32(value))]);
 }
 
-SHARED void count_cigar(struct group_tally *group, const struct cigar_totals *t, const struct error_counts *errors)
+SHARED void count_cigar(struct group_tally *group, const struct cigar_totals *t,
+                        const struct error_counts *errors)
 {
     count_add(&group->n_aligned, 1);
     count_add(&group->m, t->m);
@@ -40,10 +41,12 @@ SHARED void count_known_errors(struct group_tally *group, const struct error_cou
     if (alignment_columns(errors) == 0)
         return;
     count_one(&group->identities[identity_bin(errors->matches, alignment_columns(errors))]);
-    count_one(&group->gap_compressed_identities[identity_bin(errors->matches, gap_compressed_columns(errors))]);
+    count_one(&group->gap_compressed_identities[identity_bin(
+        errors->matches, (uint64_t)errors->matches + errors->mismatches + errors->gaps)]);
 }
 
-SHARED void count_for_metrics(const struct work *work, const struct record *r, struct record_facts *facts)
+SHARED void count_for_metrics(const struct work *work, const struct record *r,
+                              struct record_facts *facts)
 {
     const uint32_t proper = BAM_FPAIRED | BAM_FPROPER_PAIR;
     struct group_tally *group = &work->census.metrics[facts->group];
@@ -54,11 +57,14 @@ SHARED void count_for_metrics(const struct work *work, const struct record *r, s
     count_add(&group->reads, 1);
     count_add(&group->bases, r->length);
     count_add(&group->duplicates, !!(r->flag & BAM_FDUP));
+    count_add(&group->paired, !!(r->flag & BAM_FPAIRED));
     count_add(&group->n_without_qualities, !record_has_qualities(r));
-    count_or_list(&work->census, group->lengths, DENSE_CYCLES, RARE_GROUP_LENGTH, facts->group, r->length);
+    count_or_list(&work->census, group->lengths, DENSE_CYCLES, RARE_GROUP_LENGTH, facts->group,
+                  r->length);
     if (r->flag & BAM_FUNMAP)
         return;
     count_add(&group->mapped, 1);
+    count_add(&group->properly_paired, (r->flag & proper) == proper);
     count_add(&group->reverse, !!(r->flag & BAM_FREVERSE));
     if (r->mapq != UINT8_MAX) {
         count_add(&group->mapq_sum, r->mapq);
@@ -70,7 +76,8 @@ SHARED void count_for_metrics(const struct work *work, const struct record *r, s
     }
     if (!record_is_aligned(r))
         return;
-    struct error_counts errors = count_errors(r, &facts->totals, &work->genome, work->recipe.counting);
+    struct error_counts errors =
+        count_errors(r, &facts->totals, &work->genome, work->recipe.counting);
     facts->equals_reference = errors.source == FROM_REFERENCE && errors.mismatches == 0;
     count_cigar(group, &facts->totals, &errors);
     if (errors.source != FROM_NOWHERE)
@@ -79,7 +86,8 @@ SHARED void count_for_metrics(const struct work *work, const struct record *r, s
         count_per_read(group, PER_READ_GAIN, (uint64_t)gain);
 }
 
-SHARED void count_read_sums(struct group_tally *group, const struct record *r, const struct read_sums *sums)
+SHARED void count_read_sums(struct group_tally *group, const struct record *r,
+                            const struct read_sums *sums)
 {
     enum { DROPPED_BITS = 32 - ERROR_BITS };
     count_add(&group->gc_bases, sums->gc);

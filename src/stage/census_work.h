@@ -68,7 +68,7 @@ struct barcode_shape {
 };
 
 struct census_status {
-    uint64_t n_intervals, n_rare;
+    uint64_t n_intervals, n_rare, has_barcodes;
     uint64_t longest[N_FRAGMENTS]; /* with hard clips */
     /* The earliest record's, as its number above the value, inverted; 0 for none. */
     uint64_t barcode_lengths[N_BARCODE_TAGS], barcode_separators[N_BARCODE_TAGS];

@@ -121,3 +121,25 @@ void *buffer_fetch(struct device *device, struct buffer *buffer, size_t size)
     device_copy(device, buffer_stage(device, buffer, size), buffer->data, size);
     return buffer->staging;
 }
+
+const void *buffer_share(struct device *device, struct buffer *buffer, const void *host,
+                         size_t size)
+{
+    if (device->backend->on_host || !host)
+        return host;
+    device_copy(device, buffer_reserve(device, buffer, size), host, size);
+    return buffer->data;
+}
+
+struct batch batch_on_host(struct device *device, const struct batch *batch, size_t size,
+                           struct buffer *records, struct buffer *offsets)
+{
+    if (device->backend->on_host)
+        return *batch;
+    size_t offsets_size = batch->count * sizeof *batch->offsets;
+    struct batch copy = {buffer_stage(device, records, size),
+                         buffer_stage(device, offsets, offsets_size), batch->count};
+    device_copy(device, copy.bytes, batch->bytes, size);
+    device_copy(device, copy.offsets, batch->offsets, offsets_size);
+    return copy;
+}

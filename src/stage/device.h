@@ -42,4 +42,13 @@ void *buffer_send(struct device *device, struct buffer *buffer, size_t size);
 /* The host's side, which is up to date after device_wait. */
 void *buffer_fetch(struct device *device, struct buffer *buffer, size_t size);
 
+/* Read-only host memory as the back end can reach it. `host` outlives the buffer; NULL gives NULL.
+ */
+const void *buffer_share(struct device *device, struct buffer *buffer, const void *host,
+                         size_t size);
+/* A batch of `size` bytes as the host can reach it, after device_wait. The buffers hold any copy.
+ */
+struct batch batch_on_host(struct device *device, const struct batch *batch, size_t size,
+                           struct buffer *records, struct buffer *offsets);
+
 #endif

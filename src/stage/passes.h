@@ -2,12 +2,12 @@
 #ifndef BAMSIFT_STAGE_PASSES_H
 #define BAMSIFT_STAGE_PASSES_H
 
+#include "stage/census.h"
 #include "stage/check.h"
 #include "stage/emit.h"
 #include "stage/max_edits.h"
 #include "stage/order.h"
 #include "stage/rescore.h"
-#include "stage/tally.h"
 
 /* A SOLO function takes (work, index). A SPLIT one also takes (lane, lanes), and says how many GPU
  * threads share an item. */
@@ -28,7 +28,10 @@
     SOLO(size_sorted_record)       \
     SPLIT(gather_record, 8)        \
     SOLO(classify_record)          \
-    SOLO(total_record)
+    SOLO(profile_record)           \
+    SOLO(place_record)             \
+    SOLO(survey_barcodes)          \
+    SOLO(count_barcodes)
 
 #define SOLO_CONSTANT(function) PASS_##function,
 #define SPLIT_CONSTANT(function, lanes) PASS_##function,

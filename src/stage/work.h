@@ -3,6 +3,7 @@
 #define BAMSIFT_STAGE_WORK_H
 
 #include "align/pairs.h"
+#include "stage/census_work.h"
 #include "stage/rules.h"
 
 /* The part of a command's plan that concerns single records. */
@@ -82,7 +83,7 @@ struct work {
     uint64_t *keys, *addresses; /* of records being sorted */
     uint64_t n_sorted;
     struct index_entry *entries;
-    struct tally *tally;
+    struct census_work census;
 };
 
 SHARED struct record batch_record(const struct batch *batch, uint32_t index)

@@ -1,0 +1,71 @@
+/* The options that ask for reports and gates. */
+#include "cli/common.h"
+
+static int note_gate(const char *text, void *field, struct error *error)
+{
+    struct gate_request *gates = field;
+    if (gates->count == MOST_GATES)
+        return fail(error, "there are more than the limit of %d gates", MOST_GATES);
+    gates->texts[gates->count++] = text;
+    return 0;
+}
+
+static int parse_status(const char *text, void *field, struct error *error)
+{
+    int64_t status;
+    if (parse_number(text, 0, 255, &status, error))
+        return -1;
+    *(int *)field = (int)status;
+    return 0;
+}
+
+const struct setting qc_settings[] = {
+    {0, "qc", "PREFIX", set_text, FIELD(qc_prefixes[SIDE_OUTPUT]),
+     "write reports on the records written"},
+    {0, "qc-input", "PREFIX", set_text, FIELD(qc_prefixes[SIDE_INPUT]),
+     "write reports on the records read"},
+    {0},
+};
+
+const struct setting gate_settings[] = {
+    {0, "gate", "TEST", note_gate, FIELD(gate_request),
+     "fail unless a metric is within a limit; repeatable"},
+    {0, "gate-status", "N", parse_status, FIELD(gate_status),
+     "the exit status if a gate fails [3]"},
+    {0},
+};
+
+int replace_flags(const char *text, void *field, struct error *error)
+{
+    *(uint32_t *)field = 0;
+    return parse_flags(text, field, error);
+}
+
+int request_report(struct request *request, enum report report, const char *path,
+                   struct error *error)
+{
+    return (request->plan.reports.paths[SIDE_INPUT][report] = strdup(path)) ? 0
+                                                                            : fail_memory(error);
+}
+
+int request_qc(struct request *request, struct error *error)
+{
+    struct report_plan *plan = &request->plan.reports;
+    struct error cause;
+    plan->style.bundled = true;
+    for (int i = 0; i < request->gate_request.count; i++)
+        if (add_gate(plan->gates, request->gate_request.texts[i], request->plan.output.path != NULL,
+                     &cause))
+            return fail(error, "--gate '%s': %s", request->gate_request.texts[i], cause.message);
+    for (int side = 0; side < N_SIDES; side++) {
+        for (int i = 0; i < N_REPORTS && request->qc_prefixes[side]; i++) {
+            char *path;
+            if (i == REPORT_GATES && plan->gates->count == 0)
+                continue;
+            if (asprintf(&path, "%s%s", request->qc_prefixes[side], report_kinds[i].ending) < 0)
+                return fail_memory(error);
+            plan->paths[side][i] = path;
+        }
+    }
+    return 0;
+}

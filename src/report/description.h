@@ -1,0 +1,28 @@
+/* A census described as one JSON object, which the summary, the gates and the JSON report are all
+ * taken from. docs/reports.md gives its layout. */
+#ifndef BAMSIFT_REPORT_DESCRIPTION_H
+#define BAMSIFT_REPORT_DESCRIPTION_H
+
+#include <jansson.h>
+
+#include "report/findings.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+
+/* The census needs COUNT_METRICS. The caller releases the description, whatever this returns. */
+CHECKED int describe_findings(const struct findings *findings, json_t **description,
+                              struct error *error);
+
+/* The metrics of no records, for their names. NULL for want of memory. */
+json_t *blank_metrics(bool with_verdicts);
+
+/* A read group's metric is named GROUP_PREFIX, its ID, a colon and the metric. */
+#define GROUP_PREFIX "read_group:"
+
+/* NULL if there is no such metric. */
+const json_t *find_metric(const json_t *description, const char *name);
+void format_metric(const json_t *value, char text[32]);
+
+report_writer write_summary, write_json;
+
+#endif

@@ -1,0 +1,39 @@
+/* Every kind of report, and what a command asks of them. */
+#ifndef BAMSIFT_REPORT_REPORTS_H
+#define BAMSIFT_REPORT_REPORTS_H
+
+#include "report/gates.h"
+
+enum report {
+    REPORT_FLAGSTAT,
+    REPORT_STATS,
+    REPORT_IDXSTATS,
+    REPORT_COVERAGE,
+    REPORT_SUMMARY,
+    REPORT_JSON,
+    REPORT_GATES,
+    N_REPORTS
+};
+
+struct report_kind {
+    const char *ending; /* of its name, after qc's prefix */
+    uint32_t counts;    /* that it needs from a census */
+    report_writer *write;
+};
+
+extern const struct report_kind report_kinds[N_REPORTS];
+
+struct report_plan {
+    char *paths[N_SIDES][N_REPORTS]; /* of those wanted */
+    struct gates *gates;             /* which receive their verdicts */
+    struct census_options counting;
+    struct report_style style;
+    const char *stats_targets, *split_tag, *split_prefix;
+};
+
+struct report_plan default_report_plan(void);
+
+/* What a census of that side must count; 0 if none is needed. */
+uint32_t counts_wanted(const struct report_plan *plan, enum side side);
+
+#endif
