@@ -92,8 +92,12 @@ SHARED struct interval_writer write_intervals(const struct work *work, const str
                     : rules->end && rules->end != SPAN_OPEN_END
                         ? rules->end
                         : work->genome.contigs[r->contig].length;
+    int64_t piled_from = rules->start;
     for (struct cigar_walk op = cigar_begin(r); cigar_next(&op);) {
         int64_t start = op.position, end = start + op.length;
+        /* htslib's pileup gives even an empty deletion or intron one position. */
+        if (op.length == 0 && (op.op == BAM_CDEL || op.op == BAM_CREF_SKIP))
+            piled_from = MAX_OF(piled_from, start + 1);
         if (!op_aligns(op.op))
             continue;
         if (targets->spans) {
@@ -103,7 +107,9 @@ SHARED struct interval_writer write_intervals(const struct work *work, const str
                              MIN_OF(end, (int64_t)targets->spans[i].end), stats);
             continue;
         }
-        add_covered(&out, rules, r, &op, MAX_OF(start, (int64_t)rules->start), MIN_OF(end, limit),
+        if (stats)
+            add_interval(&out, start, MIN_OF(piled_from, MIN_OF(end, limit)), stats);
+        add_covered(&out, rules, r, &op, MAX_OF(start, piled_from), MIN_OF(end, limit),
                     read->group << TRACK_BITS | TRACK_COVERAGE | stats);
         if (stats)
             add_interval(&out, MAX_OF(start, limit), end, stats);

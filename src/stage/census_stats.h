@@ -45,7 +45,9 @@ SHARED uint64_t bases_on_target(const struct record *r, const struct span *targe
     for (struct cigar_walk walk = cigar_begin(r); cigar_next(&walk);) {
         int64_t end = position + walk.length;
         if (op_aligns(walk.op)) {
-            int64_t inside = position < target->start ? end - target->start : MIN_OF(end, (int64_t)target->end) - position;
+            int64_t inside = position < target->start
+                                 ? end - target->start
+                                 : MIN_OF(end, (int64_t)target->end) - position;
             bases += MAX_OF(inside, 0);
             position = end;
         } else if (walk.op == BAM_CINS) {
@@ -89,23 +91,29 @@ SHARED void count_stats_alignment(const struct work *work, const struct record *
         count_insert(census, r);
     if (tag_integer(facts->tags.edits, &edits))
         count_add(&stats->edits, (uint64_t)edits);
-    count_add(&stats->cigar_bases, target ? bases_on_target(r, target) : aligned_bases(t) + t->inserted);
-    if (census->stats_rules.mismatches && !facts->equals_reference && record_meets_reference(r, &work->genome))
-        count_mismatch_cycles(r, &work->genome, r->length + t->hard_clipped, count_dense_cycle, stats);
+    count_add(&stats->cigar_bases,
+              target ? bases_on_target(r, target) : aligned_bases(t) + t->inserted);
+    if (census->stats_rules.mismatches && (!facts->equals_reference || t->skipped) &&
+        record_meets_reference(r, &work->genome))
+        count_mismatch_cycles(r, &work->genome, r->length + t->hard_clipped, count_dense_cycle,
+                              stats);
 }
 
 /* Returns what else the record is to be counted in. */
-SHARED uint32_t count_for_stats(const struct work *work, const struct record *r, const struct record_facts *facts)
+SHARED uint32_t count_for_stats(const struct work *work, const struct record *r,
+                                const struct record_facts *facts)
 {
     const struct census_work *census = &work->census;
     const struct stats_rules *rules = &census->stats_rules;
     struct stats_tally *stats = census->stats;
     const struct span *target = NULL;
-    if (census->targets.spans && !(target = find_span(&census->targets, r->contig, r->position, record_end_position(r))))
+    if (census->targets.spans &&
+        !(target = find_span(&census->targets, r->contig, r->position, record_end_position(r))))
         return 0;
     if (rules->by_group && facts->group == census->n_groups)
         return 0;
-    if ((r->flag & rules->required_flags) != rules->required_flags || (r->flag & rules->rejected_flags)) {
+    if ((r->flag & rules->required_flags) != rules->required_flags ||
+        (r->flag & rules->rejected_flags)) {
         count_one(&stats->n_filtered);
         return 0;
     }
@@ -122,8 +130,10 @@ SHARED uint32_t count_for_stats(const struct work *work, const struct record *r,
     count_add(&stats->bases[kind], r->length);
     keep_largest(&census->status->longest[fragment], unclipped);
     if (record_is_primary(r)) {
-        uses |= USE_CYCLES | (fragment == FIRST_FRAGMENT && facts->tags.has_barcode ? USE_BARCODES : 0);
-        count_or_list(census, stats->lengths[fragment], DENSE_CYCLES, RARE_STATS_LENGTH, fragment, unclipped);
+        uses |=
+            USE_CYCLES | (fragment == FIRST_FRAGMENT && facts->tags.has_barcode ? USE_BARCODES : 0);
+        count_or_list(census, stats->lengths[fragment], DENSE_CYCLES, RARE_STATS_LENGTH, fragment,
+                      unclipped);
         if (!(r->flag & (BAM_FUNMAP | BAM_FQCFAIL | BAM_FDUP)))
             count_one(&stats->mapqs[r->mapq]);
         if (rules->trim_quality)
