@@ -1,6 +1,8 @@
 /* Prefix sums and sorting, through CUB. */
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <thrust/iterator/zip_iterator.h>
 
 #include "queue.cuh"
 
@@ -42,6 +44,39 @@ void sort(queue *q, uint64_t *keys, uint64_t *values, size_t count, int bits)
         if (values)
             copy(q, values, value_pair.Current(), count * sizeof *values);
     }
+}
+
+namespace
+{
+
+using keyed_item = thrust::tuple<uint64_t, uint64_t>;
+
+/* Only a tie in the column sends it to the items themselves. */
+struct by_whole_key {
+    __device__ bool operator()(const keyed_item &left, const keyed_item &right) const
+    {
+        if (thrust::get<0>(left) != thrust::get<0>(right))
+            return thrust::get<0>(left) < thrust::get<0>(right);
+        return item_precedes(item_words(thrust::get<1>(left)), item_words(thrust::get<1>(right)),
+                             1);
+    }
+};
+
+} // namespace
+
+void sort_items(queue *q, uint64_t *keys, uint64_t *handles, size_t count)
+{
+    if (count < 2 || !ready(q))
+        return;
+    size_t size = 0;
+    const auto call = [&](void *temporary) {
+        note(q, cub::DeviceMergeSort::StableSortKeys(temporary, size,
+                                                     thrust::make_zip_iterator(keys, handles),
+                                                     count, by_whole_key(), q->stream));
+    };
+    call(nullptr);
+    if (void *scratch = reserve(q, q->scratch, size))
+        call(scratch);
 }
 
 } // namespace gpu

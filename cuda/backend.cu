@@ -144,6 +144,7 @@ const backend *bamsift_open_gpu(int number, uint64_t memory_limit, struct error 
     table.scan_reads = gpu::scan_reads;
     table.prefix_sum = gpu::prefix_sum;
     table.sort = gpu::sort;
+    table.sort_items = gpu::sort_items;
     table.snake = gpu::snake;
     table.confirm_edits = gpu::confirm_edits;
     table.score = gpu::score;

@@ -87,6 +87,7 @@ void scan_reads(queue *, const work *);
 /* arrays.cu */
 void prefix_sum(queue *, uint64_t *values, size_t count);
 void sort(queue *, uint64_t *keys, uint64_t *values, size_t count, int bits);
+void sort_items(queue *, uint64_t *keys, uint64_t *handles, size_t count);
 
 /* edits.cu */
 void snake(queue *, const pair_set *);

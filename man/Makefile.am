@@ -3,5 +3,7 @@
 dist_man_MANS = \
 	man/bamsift-filter.1 \
 	man/bamsift-flagstat.1 \
+	man/bamsift-index.1 \
 	man/bamsift-qc.1 \
+	man/bamsift-sort.1 \
 	man/bamsift.1

@@ -10,11 +10,14 @@ bamsift_SOURCES = \
 	src/cli/filter.c \
 	src/cli/flagstat.c \
 	src/cli/idxstats.c \
+	src/cli/index.c \
 	src/cli/main.c \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/qc.c \
 	src/cli/reports.c \
+	src/cli/sort.c \
+	src/cli/sort.h \
 	src/cli/stats.c \
 	src/cli/values.c \
 	src/cli/values.h
@@ -62,6 +65,7 @@ libbamsift_a_SOURCES = \
 	src/cpu/queue.h \
 	src/cpu/score_lanes.h \
 	src/cpu/sort.c \
+	src/engine/budget.c \
 	src/engine/census.c \
 	src/engine/choose.c \
 	src/engine/decode.c \
@@ -70,10 +74,18 @@ libbamsift_a_SOURCES = \
 	src/engine/engine.c \
 	src/engine/engine.h \
 	src/engine/genome.c \
+	src/engine/heap.c \
+	src/engine/heap.h \
+	src/engine/indexer.c \
 	src/engine/judge.c \
+	src/engine/merge.c \
 	src/engine/plan.h \
+	src/engine/route.c \
+	src/engine/runs.c \
 	src/engine/sorter.c \
 	src/engine/status.c \
+	src/engine/store.c \
+	src/engine/store.h \
 	src/engine/surveys.c \
 	src/io/composition.c \
 	src/io/composition.h \
@@ -100,6 +112,9 @@ libbamsift_a_SOURCES = \
 	src/io/source_bytes.h \
 	src/io/source_regions.c \
 	src/io/source_sam.c \
+	src/io/source_start.c \
+	src/io/spill.c \
+	src/io/spill.h \
 	src/record/bam1.c \
 	src/record/bam1.h \
 	src/record/bases.h \
@@ -148,12 +163,14 @@ libbamsift_a_SOURCES = \
 	src/stage/device.c \
 	src/stage/device.h \
 	src/stage/emit.h \
+	src/stage/items.h \
 	src/stage/max_edits.h \
 	src/stage/measure.h \
 	src/stage/order.h \
 	src/stage/passes.h \
 	src/stage/rescore.h \
 	src/stage/rules.h \
+	src/stage/sort_keys.h \
 	src/stage/tally.h \
 	src/stage/work.h
 

@@ -11,9 +11,16 @@ static int parse_batch_size(const char *text, void *field, struct error *error)
     return 0;
 }
 
+static int ask_for_threads(const char *text, void *field, struct error *error)
+{
+    struct request *request = field;
+    int status = parse_threads(text, &request->plan.threads, error);
+    request->threads_asked = request->plan.threads - 1;
+    return status;
+}
+
 const struct setting run_settings[] = {
-    {'@', "threads", "N", parse_threads, FIELD(plan.threads),
-     "use N extra threads [every CPU allowed]"},
+    {'@', "threads", "N", ask_for_threads, 0, "use N extra threads [every CPU allowed]"},
     {0, "device", "DEVICE", parse_device, FIELD(plan),
      "auto, cpu, gpu or gpu:N [$BAMSIFT_DEVICE, or auto]"},
     {0, "gpu-memory", "SIZE", parse_size, FIELD(plan.gpu_memory),

@@ -1,5 +1,5 @@
 /* bamsift filter */
-#include "cli/common.h"
+#include "cli/sort.h"
 
 #define RULE(member) FIELD(plan.recipe.rules.member)
 
@@ -34,16 +34,6 @@ static const struct setting tag_settings[] = {
     {0},
 };
 
-static int parse_order(const char *text, void *field, struct error *error)
-{
-    static const char *const orders[] = {"coordinate"};
-    int order;
-    if (parse_word(text, orders, COUNT_OF(orders), &order, error))
-        return -1;
-    *(enum sort_order *)field = (enum sort_order)(SORT_COORDINATE + order);
-    return 0;
-}
-
 static int parse_index_format(const char *text, void *field, struct error *error)
 {
     static const char *const formats[] = {[INDEX_CSI] = "csi", [INDEX_BAI] = "bai"};
@@ -68,9 +58,8 @@ static const struct setting result_settings[] = {
     {'b', "bam", NULL, choose_bam, FIELD(plan.output.format), "the same as -O bam"},
     {'C', "cram", NULL, choose_cram, FIELD(plan.output.format), "the same as -O cram"},
     {0, "level", "N", parse_level, FIELD(plan.output.level), "compression level, 0 to 9 [6]"},
-    {0, "sort", "ORDER", parse_order, FIELD(plan.sort), "sort the output: coordinate"},
-    {0, "memory", "SIZE", parse_size, FIELD(plan.memory),
-     "memory for sorting [half of what is allowed]"},
+    {0, "sort", "ORDER", parse_order, FIELD(plan.recipe.order),
+     "sort by coordinate, name, name-ascii or tag:XX"},
     {0, "write-index", NULL, set_true, FIELD(plan.output.write_index), "index the output"},
     {0, "index-format", "FORMAT", parse_index_format, FIELD(plan.output.index_format),
      "bai or csi [csi]"},
@@ -94,7 +83,8 @@ static int finish_filter(struct request *request, int argc, char **argv, struct 
 {
     const struct plan *plan = &request->plan;
     bool limits_edits = rule_active(&plan->recipe.rules, RULE_EDITS);
-    if (take_input(request, argc, argv, error) || settle_output(request, "bam", error))
+    if (take_input(request, argc, argv, error) || settle_output(request, "bam", error) ||
+        settle_sort(request, error))
         return -1;
     if (!plan->reference && (limits_edits || plan->recipe.rescore))
         return fail(error, "%s needs --reference", limits_edits ? "--max-edits" : "--rescore");
@@ -108,9 +98,9 @@ const struct command filter_command = {
     .arguments = "[INPUT]",
     .summary = "Select, tag, rescore, sort, index and report in one pass",
     .tables = (const struct setting *const[]){rule_settings, tag_settings, counting_settings,
-                                              result_settings, qc_settings, gate_settings,
-                                              output_settings, habit_settings, reference_settings,
-                                              run_settings, NULL},
+                                              result_settings, memory_settings, qc_settings,
+                                              gate_settings, output_settings, habit_settings,
+                                              reference_settings, run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

@@ -11,8 +11,8 @@
 enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
 static const struct command *const commands[] = {
-    &filter_command,   &qc_command,       &stats_command,
-    &flagstat_command, &idxstats_command, &coverage_command,
+    &filter_command,   &qc_command,       &stats_command, &flagstat_command,
+    &idxstats_command, &coverage_command, &sort_command,  &index_command,
 };
 
 static struct outputs outputs;
@@ -109,14 +109,16 @@ static int read_request(const struct command *command, int argc, char **argv,
 {
     const char *device = getenv("BAMSIFT_DEVICE");
     struct error cause;
-    *request = (struct request){.plan = {.output.level = -1,
-                                         .recipe = {.counting.sources = UINT32_MAX,
-                                                    .scoring = {1, 4, 6, 1, 100},
-                                                    .flank = 16},
-                                         .reports = default_report_plan(),
-                                         .threads = system_cpus()},
-                                .gate_status = EXIT_GATE,
-                                .command_line = flatten(stringify_argv(argc, argv))};
+    *request =
+        (struct request){.plan = {.output.level = -1,
+                                  .recipe = {.counting.sources = UINT32_MAX,
+                                             .scoring = {1, 4, 6, 1, 100},
+                                             .flank = 16},
+                                  .reports = default_report_plan(),
+                                  .index = {.format = INDEX_BAI_IF_IT_FITS, .shift = INDEX_SHIFT},
+                                  .threads = system_cpus()},
+                         .gate_status = EXIT_GATE,
+                         .command_line = flatten(stringify_argv(argc, argv))};
     request->plan.reports.gates = &gates;
     if (!request->command_line)
         return fail_memory(error);
@@ -133,8 +135,20 @@ static void free_request(struct request *request)
     gates_free(&gates);
     hts_opt_free(request->plan.input.format.specific);
     hts_opt_free(request->plan.output.format.specific);
+    free(request->temp_folder);
     free(request->command_line);
     free(request->output_path);
+}
+
+static int run_request(struct request *request, struct outcome *outcome, struct error *error)
+{
+    for (char **later = request->later_inputs;; request->plan.input.path = *later++) {
+        if (run_plan(&request->plan, &outputs, outcome, error) || outputs_commit(&outputs, error))
+            return -1;
+        if (!later || !*later)
+            return 0;
+        outputs_free(&outputs);
+    }
 }
 
 static int run_command(const struct command *command, int argc, char **argv)
@@ -154,8 +168,7 @@ static int run_command(const struct command *command, int argc, char **argv)
         status = EXIT_USAGE;
     } else if (request.help) {
         print_help(stdout, command);
-    } else if (run_plan(&request.plan, &outputs, &outcome, &error) ||
-               outputs_commit(&outputs, &error)) {
+    } else if (run_request(&request, &outcome, &error)) {
         outputs_abandon(&outputs);
         fprintf(stderr, "bamsift %s: %s\n", command->name, flatten(error.message));
         status = EXIT_FAILURE;

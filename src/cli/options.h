@@ -15,6 +15,12 @@ struct request {
     int gate_status;
     bool index_named; /* after the input, by -X */
     char *command_line, *output_path, *region;
+    uint64_t thread_memory;
+    int threads_asked; /* extra ones, by -@ */
+    const char *temp_prefix;
+    char *temp_folder;
+    bool several_runs;
+    char **later_inputs; /* each for a run of its own, up to a NULL */
     bool no_pg, uncompressed, quiet, verbose, help;
 };
 
@@ -42,6 +48,7 @@ struct command {
 };
 
 extern const struct command filter_command, qc_command, flagstat_command;
+extern const struct command sort_command, index_command;
 extern const struct command stats_command, idxstats_command, coverage_command;
 
 /* argv[0] is the command's name. */

@@ -118,6 +118,7 @@ static void fill_tables(void)
                                             .split = split,
                                             .prefix_sum = prefix_sum,
                                             .sort = cpu_sort,
+                                            .sort_items = cpu_sort_items,
                                             .deflate = cpu_deflate};
     use_kernels_baseline(&tables[CPU_BASELINE]);
     tables[CPU_AVX2] = tables[CPU_AVX512] = tables[CPU_BASELINE];

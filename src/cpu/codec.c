@@ -1,7 +1,6 @@
 /* BGZF blocks through libdeflate. */
 #include <libdeflate.h>
-#include <stdatomic.h>
-#include <stdlib.h>
+#include <pthread.h>
 
 #include "cpu/queue.h"
 
@@ -24,22 +23,46 @@ void cpu_inflate(struct queue *queue, const uint8_t *packed, const struct block 
     }
 }
 
-static void free_deflaters(struct queue *queue)
-{
-    for (int i = 0; queue->deflaters && i < team_size(queue->team); i++)
-        libdeflate_free_compressor(queue->deflaters[i]);
-    free(queue->deflaters);
-    queue->deflaters = NULL;
-}
-
 void cpu_free_codecs(struct queue *queue)
 {
     libdeflate_free_decompressor(queue->inflater);
-    free_deflaters(queue);
+}
+
+/* Compressors are large, so they belong to threads and not to queues. */
+struct deflaters {
+    struct libdeflate_compressor *of_level[10];
+};
+
+static pthread_key_t deflaters_key;
+
+static void free_deflaters(void *own)
+{
+    struct deflaters *deflaters = own;
+    for (size_t i = 0; i < COUNT_OF(deflaters->of_level); i++)
+        libdeflate_free_compressor(deflaters->of_level[i]);
+}
+
+static void make_deflaters_key(void)
+{
+    pthread_key_create(&deflaters_key, free_deflaters);
+}
+
+static struct libdeflate_compressor *own_deflater(int level)
+{
+    /* As htslib maps them, so that sizes equal samtools'. */
+    static const int libdeflate_levels[] = {0, 1, 2, 3, 5, 6, 7, 8, 10, 12};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static _Thread_local struct deflaters own;
+    if (!own.of_level[level]) {
+        pthread_once(&once, make_deflaters_key);
+        pthread_setspecific(deflaters_key, &own);
+        own.of_level[level] = libdeflate_alloc_compressor(libdeflate_levels[level]);
+    }
+    return own.of_level[level];
 }
 
 struct deflation {
-    struct queue *queue;
+    int level;
     const uint8_t *plain;
     const uint32_t *cuts;
     uint8_t *packed;
@@ -69,16 +92,12 @@ static uint32_t encode_block(struct libdeflate_compressor *deflater, const uint8
 
 static int compress_block(void *context, size_t index, struct error *error)
 {
-    /* As htslib maps them, so that sizes equal samtools'. */
-    static const int libdeflate_levels[] = {0, 1, 2, 3, 5, 6, 7, 8, 10, 12};
     const struct deflation *job = context;
-    struct libdeflate_compressor **deflater = &job->queue->deflaters[team_member()];
-    if (!*deflater)
-        *deflater = libdeflate_alloc_compressor(libdeflate_levels[job->queue->deflate_level]);
-    if (!*deflater)
+    struct libdeflate_compressor *deflater = own_deflater(job->level);
+    if (!deflater)
         return fail_memory(error);
     job->sizes[index] =
-        encode_block(*deflater, job->plain + job->cuts[index],
+        encode_block(deflater, job->plain + job->cuts[index],
                      job->cuts[index + 1] - job->cuts[index], job->packed + index * BLOCK_MAX_SIZE);
     return 0;
 }
@@ -86,13 +105,7 @@ static int compress_block(void *context, size_t index, struct error *error)
 void cpu_deflate(struct queue *queue, const uint8_t *plain, const uint32_t *cuts, uint32_t count,
                  int level, uint8_t *packed, uint32_t *ends)
 {
-    if (level > 0 && (!queue->deflaters || queue->deflate_level != level)) {
-        free_deflaters(queue);
-        queue->deflaters = calloc((size_t)team_size(queue->team), sizeof(void *));
-        queue->deflate_level = level;
-        queue->out_of_memory |= !queue->deflaters;
-    }
-    struct deflation job = {queue, plain, cuts, packed, ends};
+    struct deflation job = {level, plain, cuts, packed, ends};
     struct error error;
     if (level > 0 && !queue->out_of_memory)
         queue->out_of_memory = team_try(queue->team, count, compress_block, &job, &error) < 0;

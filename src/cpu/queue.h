@@ -10,8 +10,6 @@ struct queue {
     void *scratch;
     size_t scratch_size;
     struct libdeflate_decompressor *inflater;
-    struct libdeflate_compressor **deflaters; /* for each member of the team */
-    int deflate_level;
 };
 
 /* Aligned for any vector, and good until the next call. NULL once the queue has failed. */
@@ -23,6 +21,7 @@ void cpu_deflate(struct queue *queue, const uint8_t *plain, const uint32_t *cuts
                  int level, uint8_t *packed, uint32_t *ends);
 void cpu_free_codecs(struct queue *queue);
 void cpu_sort(struct queue *queue, uint64_t *keys, uint64_t *values, size_t count, int bits);
+void cpu_sort_items(struct queue *queue, uint64_t *keys, uint64_t *handles, size_t count);
 
 /* The KERNEL_SOURCES are compiled once for each enum cpu_level, with VARIANT naming it. */
 #define JOIN_NAMES(name, variant) name##_##variant

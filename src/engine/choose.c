@@ -19,7 +19,7 @@ static double seconds_moved(const struct engine *engine)
     double seconds = source_has_blocks(engine->source) ? 0.8 : 0;
     seconds += recipe->needs_bases || recipe->needs_all_bases ? 0.5 : 0;
     seconds += recipe->rescore ? 1.5 : 0;
-    seconds += engine->plan->sort ? 0.7 : 0;
+    seconds += recipe->order.by ? 0.7 : 0;
     if (sink->output && sink->kind == SINK_BLOCKS && sink->level > 0 &&
         sink->level <= GPU_HIGHEST_LEVEL)
         seconds += sink->level == 1 ? 4 : 3 * sink->level;
@@ -37,8 +37,9 @@ static double break_even_size(const struct engine *engine)
 }
 
 /* Beside the program in a build tree or bundle, and otherwise where it was installed. */
-static const struct backend *open_gpu(const struct plan *plan, struct error *error)
+static const struct backend *open_gpu(const struct engine *engine, struct error *error)
 {
+    const struct plan *plan = engine->plan;
     void *module = dlopen("$ORIGIN/" GPU_MODULE, RTLD_NOW);
     if (!module)
         module = dlopen(PKGLIBDIR "/" GPU_MODULE, RTLD_NOW);
@@ -47,7 +48,8 @@ static const struct backend *open_gpu(const struct plan *plan, struct error *err
         describe_error(error, "cannot load the CUDA module: %s", dlerror());
         return NULL;
     }
-    const struct backend *backend = opener(plan->gpu_number, plan->gpu_memory, error);
+    const struct backend *backend = opener(
+        plan->gpu_number, plan->gpu_memory ? plan->gpu_memory + genome_size(engine) : 0, error);
     if (backend && strcmp(backend->version, PACKAGE_VERSION) != 0) {
         describe_error(error, "the CUDA module is from bamsift %s", backend->version);
         return NULL;
@@ -67,7 +69,7 @@ static void start_or_read(void *context, size_t task)
     struct start *start = context;
     struct engine *engine = start->engine;
     if (task == 0) {
-        engine->backend = open_gpu(engine->plan, &start->failure);
+        engine->backend = open_gpu(engine, &start->failure);
         start->over = true;
         return;
     }

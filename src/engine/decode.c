@@ -6,7 +6,7 @@
 /* Staging memory is dear, and BAM seldom compresses less than this. */
 enum { STAGED_SHARE = 4, SMALLEST_USUAL_BLOCK = 4096 };
 
-static int open_slot(struct slot *slot, struct error *error)
+int open_slot(struct slot *slot, struct error *error)
 {
     const struct engine *engine = slot->engine;
     struct chunk *chunk = &slot->chunk;
@@ -29,8 +29,7 @@ static int open_slot(struct slot *slot, struct error *error)
 int read_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
-    if ((!slot->device.queue && open_slot(slot, error)) ||
-        source_read(slot->engine->source, &slot->chunk, error))
+    if (source_read(slot->engine->source, &slot->chunk, error))
         return -1;
     slot->last = slot->chunk.last;
     return slot->last ? STEP_LAST : 0;
@@ -151,6 +150,7 @@ int split_step(void *argument, struct error *error)
                                      offsets + (owed > 0));
         end.n_records += owed > 0;
     }
+    slot->records_end = end.offset;
     slot->work.batch = (struct batch){slot->plain.data, offsets, end.n_records};
     slot->first_record = engine->n_records;
     engine->n_records += end.n_records;

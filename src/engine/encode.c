@@ -2,23 +2,34 @@
 #include "cpu/cpu.h"
 #include "engine/engine.h"
 
+static bool deflates_at(const struct backend *backend, int level)
+{
+    return backend->on_host || level <= GPU_HIGHEST_LEVEL;
+}
+
 bool backend_deflates(const struct engine *engine)
 {
-    return engine->backend->on_host || engine->sink.level <= GPU_HIGHEST_LEVEL;
+    return deflates_at(engine->backend, engine->sink.level);
+}
+
+void fetch_locations(struct slot *slot, struct buffer *offsets, bool for_index)
+{
+    struct device *device = &slot->device;
+    struct work *work = &slot->work;
+    uint32_t count = slot->written.n_records = work->batch.count;
+    slot->written.offsets = buffer_fetch(device, offsets, count * sizeof(uint32_t));
+    if (for_index) {
+        work->entries = buffer_reserve(device, &slot->entries, count * sizeof *work->entries);
+        device_run(device, PASS_describe_for_index, work, count);
+        slot->written.entries = buffer_fetch(device, &slot->entries, count * sizeof *work->entries);
+    }
 }
 
 int locate_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
     struct device *device = &slot->device;
-    struct work *work = &slot->work;
-    uint32_t count = slot->written.n_records = work->batch.count;
-    slot->written.offsets = buffer_fetch(device, &slot->output_offsets, count * sizeof(uint32_t));
-    if (slot->engine->sink.index) {
-        work->entries = buffer_reserve(device, &slot->entries, count * sizeof *work->entries);
-        device_run(device, PASS_describe_for_index, work, count);
-        slot->written.entries = buffer_fetch(device, &slot->entries, count * sizeof *work->entries);
-    }
+    fetch_locations(slot, &slot->output_offsets, slot->engine->sink.index != NULL);
     /* Any two blocks in a row hold more than one could. */
     size_t most_blocks = 2 * ((size_t)slot->output_size / BLOCK_WRITE_SIZE + 1);
     slot->cut_list = buffer_stage(device, &slot->cuts, (most_blocks + 1) * sizeof(uint32_t));
@@ -62,13 +73,12 @@ int cut_step(void *argument, struct error *error)
 }
 
 static int deflate_on(struct device *device, struct slot *slot, const uint8_t *plain,
-                      const uint32_t *cuts, struct error *error)
+                      const uint32_t *cuts, int level, struct error *error)
 {
     uint32_t count = slot->written.n_blocks;
     uint8_t *packed = buffer_reserve(device, &slot->deflated, (size_t)count * BLOCK_MAX_SIZE);
     uint32_t *ends = buffer_reserve(device, &slot->ends, count * sizeof *ends);
-    device->backend->deflate(device->queue, plain, cuts, count, slot->engine->sink.level, packed,
-                             ends);
+    device->backend->deflate(device->queue, plain, cuts, count, level, packed, ends);
     slot->written.ends = buffer_fetch(device, &slot->ends, count * sizeof *ends);
     if (device_wait(device, error))
         return -1;
@@ -76,22 +86,28 @@ static int deflate_on(struct device *device, struct slot *slot, const uint8_t *p
     return device_wait(device, error);
 }
 
-int deflate_step(void *argument, struct error *error)
+int deflate_cuts(struct slot *slot, int level, struct error *error)
 {
-    struct slot *slot = argument;
     struct device *device = &slot->device;
     uint32_t count = slot->written.n_blocks;
     if (count == 0)
         return 0;
-    if (backend_deflates(slot->engine))
+    if (deflates_at(slot->engine->backend, level))
         return deflate_on(device, slot, slot->work.batch.bytes,
-                          buffer_send(device, &slot->cuts, (count + 1) * sizeof(uint32_t)), error);
+                          buffer_send(device, &slot->cuts, (count + 1) * sizeof(uint32_t)), level,
+                          error);
     const uint8_t *plain = buffer_fetch(device, &slot->output, slot->output_size);
     if (device_wait(device, error) ||
         (!slot->host.queue &&
          device_open(&slot->host, cpu_backend(cpu_best_level()), slot->engine->team, error)))
         return -1;
-    return deflate_on(&slot->host, slot, plain, slot->cut_list, error);
+    return deflate_on(&slot->host, slot, plain, slot->cut_list, level, error);
+}
+
+int deflate_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    return deflate_cuts(slot, slot->engine->sink.level, error);
 }
 
 int write_blocks_step(void *argument, struct error *error)

@@ -1,49 +1,7 @@
 /* Turning a plan into pipelines of steps, and running them. */
-#include "engine/engine.h"
-
-#include "base/system.h"
-
-enum step_traits { ANY_ORDER = 0, IN_ORDER = 1, ON_DEVICE = 2 };
+#include "engine/store.h"
 
 enum { MOST_TALLY_MEMORY = 512 << 20 };
-
-struct route {
-    struct step steps[MOST_STEPS];
-    const char *stages[MOST_STEPS];
-    bool on_device[MOST_STEPS];
-    int n_steps;
-};
-
-/* `stage` is the name that the step's time is reported under. */
-static void add_step(struct route *route, const char *stage, step_function *run, int traits)
-{
-    route->stages[route->n_steps] = stage;
-    route->on_device[route->n_steps] = traits & ON_DEVICE;
-    route->steps[route->n_steps++] = (struct step){.run = run, .ordered = traits & IN_ORDER};
-}
-
-static void record_time(struct engine *engine, const char *stage, bool on_device, double seconds)
-{
-    struct outcome *outcome = engine->outcome;
-    int i = 0;
-    while (i < outcome->n_stages && strcmp(outcome->stages[i].name, stage) != 0)
-        i++;
-    outcome->n_stages += i == outcome->n_stages;
-    outcome->stages[i].name = stage;
-    outcome->stages[i].on_gpu |= on_device && !engine->backend->on_host;
-    outcome->stages[i].seconds += seconds;
-}
-
-static int run_route(struct engine *engine, struct route *route, struct error *error)
-{
-    if (team_pipeline(engine->team, route->steps, route->n_steps, (void **)engine->slots,
-                      engine->n_slots, error))
-        return -1;
-    for (int i = 0; i < route->n_steps; i++)
-        record_time(engine, route->stages[i], route->on_device[i], route->steps[i].seconds);
-    route->n_steps = 0;
-    return 0;
-}
 
 static bool measures_records(const struct recipe *recipe)
 {
@@ -80,6 +38,10 @@ static void add_input_steps(const struct engine *engine, struct route *route)
     add_step(route, "split records", split_step, IN_ORDER | ON_DEVICE);
     add_step(route, "check records", check_step, ON_DEVICE);
     add_census_steps(engine, route, SIDE_INPUT);
+    if (engine->input_index.index) {
+        add_step(route, "index", locate_input_step, ANY_ORDER);
+        add_step(route, "index", index_input_step, IN_ORDER);
+    }
     if (measures_records(recipe))
         add_step(route, "error counting", count_errors_step, ON_DEVICE);
     if (rule_active(&recipe->rules, RULE_EDITS))
@@ -112,24 +74,6 @@ static void add_output_steps(const struct engine *engine, struct route *route)
     }
 }
 
-/* Runs the route so far into the sort, and begins a new one after it. */
-static int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error)
-{
-    if (!(engine->sorter = sorter_new()))
-        return fail_memory(error);
-    add_step(route, "select and tag", make_room_step, IN_ORDER | ON_DEVICE);
-    add_step(route, "select and tag", hold_step, ON_DEVICE);
-    if (run_route(engine, route, error))
-        return -1;
-    double start = system_seconds();
-    if (sort_held_records(engine, error))
-        return -1;
-    record_time(engine, "sort", true, system_seconds() - start);
-    add_step(route, "sort", deal_step, IN_ORDER);
-    add_step(route, "sort", gather_step, ON_DEVICE);
-    return 0;
-}
-
 static int run_steps(struct engine *engine, struct error *error)
 {
     const struct plan *plan = engine->plan;
@@ -137,9 +81,8 @@ static int run_steps(struct engine *engine, struct error *error)
     add_input_steps(engine, &route);
     if (plan->output.path) {
         add_step(&route, "select and tag", size_step, ON_DEVICE);
-        if (!plan->sort)
-            add_step(&route, "select and tag", emit_step, ON_DEVICE);
-        else if (cross_sort_barrier(engine, &route, error))
+        add_step(&route, "select and tag", emit_step, ON_DEVICE);
+        if (plan->recipe.order.by && cross_sort_barrier(engine, &route, error))
             return -1;
     }
     add_census_steps(engine, &route, SIDE_OUTPUT);
@@ -157,7 +100,7 @@ static struct recipe complete_recipe(const struct plan *plan)
     bool surveys_input = counts_wanted(&plan->reports, SIDE_INPUT) & COUNT_STATS;
     recipe.needs_bases = plan->reference && counts_errors;
     recipe.needs_all_bases = plan->reference && surveys_input;
-    recipe.reads_tags = counts_errors || surveys_input;
+    recipe.reads_tags = counts_errors || surveys_input || recipe.order.tag;
     return recipe;
 }
 
@@ -173,11 +116,11 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
         return -1;
     outputs->inputs[0] = plan->input.path;
     outputs->inputs[1] = plan->input.reference;
-    if (plan->output.path &&
-        sink_open(&engine->sink, &plan->output, header, plan->sort ? "coordinate" : NULL, outputs,
-                  plan->threads, error))
+    if (plan->output.path && sink_open(&engine->sink, &plan->output, header, plan->recipe.order,
+                                       outputs, plan->threads, error))
         return -1;
-    if (open_surveys(engine, outputs, error))
+    if (open_surveys(engine, outputs, error) ||
+        (plan->index.wanted && open_input_index(engine, outputs, error)))
         return -1;
     if (plan->per_read &&
         (output_open(outputs, plan->per_read, &engine->per_read, error) ||
@@ -189,16 +132,14 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
 /* A slot takes its memory only when it is first used. */
 static int make_slots(struct engine *engine, struct error *error)
 {
-    const struct plan *plan = engine->plan;
-    const struct backend *backend = engine->backend;
-    int count = backend->n_slots ? backend->n_slots : 2 * plan->threads;
+    int count;
+    divide_memory(engine, &count);
     /* Thousands of read groups make each slot's counters large. */
     for (int side = 0; side < N_SIDES; side++)
         if (engine->surveys[side].census)
             count =
                 (int)MIN_OF((size_t)count,
                             2 + MOST_TALLY_MEMORY / (engine->surveys[side].census->tally_size + 1));
-    engine->batch_size = plan->batch_size ? plan->batch_size : backend->batch_size;
     if (!(engine->slots = calloc((size_t)count, sizeof(struct slot *))))
         return fail_memory(error);
     for (; engine->n_slots < count; engine->n_slots++) {
@@ -234,8 +175,10 @@ static void free_engine(struct engine *engine)
     }
     free(engine->slots);
     free_surveys(engine);
+    while (engine->stores)
+        store_free(engine->stores);
     device_close(&engine->device);
-    sorter_free(engine);
+    index_free(engine->input_index.index);
     sink_free(&engine->sink);
     reference_close(engine->reference);
     source_close(engine->source);
@@ -257,8 +200,9 @@ int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *o
     engine->team = team_new(plan->threads);
     pthread_mutex_init(&engine->lock, NULL);
     bool failed = (!engine->team && fail_memory(error)) || open_files(engine, outputs, error) ||
-                  (!answer_from_index(engine) && stream_records(engine, error)) ||
-                  write_reports(engine, outputs, error) ||
+                  (!answer_from_index(engine) && !indexed_by_htslib(engine) &&
+                   stream_records(engine, error)) ||
+                  write_reports(engine, outputs, error) || finish_input_index(engine, error) ||
                   (plan->output.path && sink_finish(&engine->sink, error));
     free_engine(engine);
     return failed ? -1 : 0;

@@ -8,6 +8,23 @@
 #include "io/reference.h"
 #include "stage/device.h"
 
+/* A step takes a struct slot. */
+typedef int step_function(void *slot, struct error *error);
+
+enum step_traits { ANY_ORDER = 0, IN_ORDER = 1, ON_DEVICE = 2 };
+
+/* The steps from the input or a store to the output or other stores. */
+struct route {
+    struct step steps[MOST_STEPS];
+    const char *stages[MOST_STEPS];
+    bool on_device[MOST_STEPS];
+    int n_steps;
+    struct store *from, *into[2];
+    struct store *merging; /* whose pages it loads */
+    step_function *first;
+    bool ended;
+};
+
 /* The room that one batch takes on its way through the steps. */
 struct slot {
     struct engine *engine;
@@ -16,12 +33,15 @@ struct slot {
     struct work work;     /* its `batch` is the input until the output has been made */
     struct status status; /* as last fetched */
     bool last;
+    struct route *route;
+    uint64_t turn; /* grows from batch to batch */
 
     struct chunk chunk;
     struct parts parsed;
     struct stream stream;
     uint8_t head[4];       /* the stream's first bytes */
     uint32_t input_size;   /* the stream's, and that of a record begun before it */
+    uint32_t records_end;  /* of the last that ends in the stream */
     uint64_t first_record; /* its number in the input, from 0 */
     struct buffer packed, blocks, faults, plain, offsets;
 
@@ -40,6 +60,22 @@ struct slot {
     uint32_t *cut_list;
     struct buffer cuts, ends, deflated, entries;
     struct parts text;
+
+    uint32_t n_dealt, n_pages; /* of a store's items, and of its pages */
+    struct loaded_page *page_list;
+    const uint32_t *page_numbers;
+    struct buffer pages, page_blocks;
+};
+
+/* Bytes that stores may take: of the back end's memory, and of the host's for what they spill. */
+struct room {
+    uint64_t held, spilled;
+};
+
+struct input_index {
+    struct index *index; /* NULL if htslib makes it */
+    struct output *output;
+    uint64_t start, second_block; /* as source_start gives them */
 };
 
 /* The reports on one side's records. */
@@ -76,7 +112,11 @@ struct engine {
     struct buffer contigs, bases;
     bool *pieces_sent;
 
-    struct sorter *sorter;
+    struct room room; /* that no store has taken */
+    struct store *stores;
+    uint64_t n_turns;
+    struct input_index input_index;
+
     struct sink sink;
     uint8_t open_block[BLOCK_WRITE_SIZE]; /* output that the next batch continues */
     uint32_t open_size;
@@ -88,27 +128,40 @@ struct engine {
 CHECKED int choose_backend(struct engine *engine, struct error *error);
 
 /* genome.c */
+uint64_t genome_size(const struct engine *engine);
 CHECKED int share_genome(struct engine *engine, struct error *error);
 CHECKED int provide_bases(struct slot *slot, struct error *error);
 
 /* status.c: waits, brings slot->status up to date, and reports a record's fault. */
 CHECKED int fetch_status(struct slot *slot, struct error *error);
 
-/* A step takes a struct slot. */
-typedef int step_function(void *slot, struct error *error);
+/* budget.c: sets the engine's batch size and room. */
+void divide_memory(struct engine *engine, int *n_slots);
+
+/* route.c. `stage` is the name that the step's time is reported under. */
+void add_step(struct route *route, const char *stage, step_function *run, int traits);
+void record_time(struct engine *engine, const char *stage, bool on_device, double seconds);
+/* Takes every batch through, and then seals the stores that it filled. */
+CHECKED int run_route(struct engine *engine, struct route *route, struct error *error);
+/* Has a pass size `count` things, and turns the sizes into places. */
+CHECKED int place_items(struct slot *slot, enum pass pass, uint32_t count, uint64_t *total,
+                        struct error *error);
 
 /* decode.c */
+CHECKED int open_slot(struct slot *slot, struct error *error);
 step_function read_step, decode_step, split_step;
 /* judge.c */
 step_function check_step, count_errors_step, snake_step, rescore_step, describe_step, list_step;
 /* emit.c */
 step_function size_step, emit_step;
 void reserve_output(struct slot *slot);
-/* sorter.c */
-struct sorter *sorter_new(void);
-void sorter_free(struct engine *engine);
-step_function make_room_step, hold_step, deal_step, gather_step;
-CHECKED int sort_held_records(struct engine *engine, struct error *error);
+/* sorter.c: runs the route so far into the sort, and begins a new one after it. */
+CHECKED int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error);
+/* indexer.c */
+CHECKED int open_input_index(struct engine *engine, struct outputs *outputs, struct error *error);
+bool indexed_by_htslib(const struct engine *engine);
+step_function locate_input_step, index_input_step;
+CHECKED int finish_input_index(struct engine *engine, struct error *error);
 /* census.c */
 step_function number_step, count_input_step, count_output_step, overlaps_step, place_step,
     join_step, sweep_step, count_split_step;
@@ -121,6 +174,10 @@ void free_surveys(struct engine *engine);
 /* encode.c */
 step_function locate_step, cut_step, deflate_step, write_blocks_step, index_step;
 step_function fetch_step, format_step, write_text_step, write_records_step;
+/* Has the slot's `written` describe the batch once the device is done. */
+void fetch_locations(struct slot *slot, struct buffer *offsets, bool for_index);
+/* Encodes the batch's blocks as `cut_list` gives them. */
+CHECKED int deflate_cuts(struct slot *slot, int level, struct error *error);
 bool backend_deflates(const struct engine *engine);
 
 #endif

@@ -3,6 +3,13 @@
 
 enum { PIECE_SIZE = GENOME_PIECE / 2 };
 
+uint64_t genome_size(const struct engine *engine)
+{
+    return reference_genome(engine->reference)->bases
+               ? (uint64_t)reference_n_pieces(engine->reference) * PIECE_SIZE
+               : 0;
+}
+
 int share_genome(struct engine *engine, struct error *error)
 {
     struct device *device = &engine->device;
@@ -15,7 +22,7 @@ int share_genome(struct engine *engine, struct error *error)
     engine->genome.contigs = buffer_reserve(device, &engine->contigs, size);
     device_copy(device, engine->contigs.data, host->contigs, size);
     if (host->bases) {
-        engine->genome.bases = buffer_reserve(device, &engine->bases, n_pieces * PIECE_SIZE);
+        engine->genome.bases = buffer_reserve(device, &engine->bases, genome_size(engine));
         if (!(engine->pieces_sent = calloc(n_pieces, sizeof(bool))))
             return fail_memory(error);
     }

@@ -7,7 +7,6 @@
 #include "report/reports.h"
 
 enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
-enum sort_order { SORT_NONE, SORT_COORDINATE };
 
 struct plan {
     struct source_options input;
@@ -15,14 +14,15 @@ struct plan {
     struct recipe recipe;
     const char *reference; /* for the stages; CRAM's is in `input` and `output` */
     bool ignore_reference_length;
-    enum sort_order sort;
+    struct index_options index;
     const char *per_read;
     struct report_plan reports;
 
     enum device_choice device;
     int gpu_number, threads;
     uint64_t memory, gpu_memory; /* 0 for the default */
-    uint32_t batch_size;         /* 0 for the back end's own */
+    const char *temp_folder;
+    uint32_t batch_size; /* 0 for the back end's own */
 };
 
 enum { MOST_STEPS = 48 };

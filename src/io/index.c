@@ -6,11 +6,13 @@
 
 enum { BAI_LEVELS = 5, BAI_LONGEST_CONTIG = 1 << 29, OVERHANG = 256 };
 
-/* htslib wants each record's end, which is the next one's start, so it is given them one late. */
+/* htslib wants each record's end. While a file is being written, that is known only from the next
+ * one's start, so a record is held until then. */
 struct index {
     hts_idx_t *bins;
     int format, shift, levels, n_contigs;
-    uint64_t address; /* of the next block */
+    uint64_t address; /* of the next block to be written */
+    uint64_t end;     /* the virtual offset that has been reached */
     struct index_entry held;
 };
 
@@ -54,20 +56,25 @@ struct index *index_new(const sam_hdr_t *header, enum index_format format, int s
     return index;
 }
 
-/* Takes the virtual offset at which the next record, or the end, begins. */
-static int reach(struct index *index, uint64_t offset, struct error *error)
+int index_push(struct index *index, const struct index_entry *entry, uint64_t end,
+               struct error *error)
 {
-    const struct index_entry *held = &index->held;
-    if (!index->bins) {
-        index->bins =
-            hts_idx_init(index->n_contigs, index->format, offset, index->shift, index->levels);
-        return index->bins ? 0 : fail_memory(error);
-    }
-    if (hts_idx_push(index->bins, held->contig, held->position,
-                     (int64_t)held->position + MAX_OF(held->span, 1), offset, held->span > 0))
+    index->end = end;
+    if (hts_idx_push(index->bins, entry->contig, entry->position,
+                     (int64_t)entry->position + MAX_OF(entry->span, 1), end, entry->span > 0))
         return fail(error, "cannot index records that are not in coordinate order or range: %s",
                     htslib_cause());
     return 0;
+}
+
+int index_reach(struct index *index, uint64_t offset, struct error *error)
+{
+    if (index->bins)
+        return index_push(index, &index->held, offset, error);
+    index->end = offset;
+    index->bins =
+        hts_idx_init(index->n_contigs, index->format, offset, index->shift, index->levels);
+    return index->bins ? 0 : fail_memory(error);
 }
 
 int index_add(struct index *index, const struct indexed_batch *batch, struct error *error)
@@ -76,7 +83,7 @@ int index_add(struct index *index, const struct indexed_batch *batch, struct err
     for (uint32_t i = 0, block = 0; i < batch->n_records; i++) {
         while (block < batch->n_blocks && batch->offsets[i] >= batch->cuts[block + 1])
             address = index->address + batch->ends[block++];
-        if (reach(index, address << 16 | (batch->offsets[i] - batch->cuts[block]), error))
+        if (index_reach(index, address << 16 | (batch->offsets[i] - batch->cuts[block]), error))
             return -1;
         index->held = batch->entries[i];
     }
@@ -88,12 +95,43 @@ int index_save(struct index *index, struct output *output, struct error *error)
 {
     struct draft draft;
     uint64_t size;
-    if (reach(index, index->address << 16, error) || draft_open(&draft, error))
+    if ((index->address && index_reach(index, index->address << 16, error)) ||
+        draft_open(&draft, error))
         return -1;
     errno = 0;
-    int status = hts_idx_finish(index->bins, index->address << 16) ||
+    int status = hts_idx_finish(index->bins, index->end) ||
                          hts_idx_save_as(index->bins, draft.path, draft.path, index->format)
                      ? fail(error, "%s: %s", output->name, htslib_cause())
+                     : draft_copy(&draft, 0, output, &size, error);
+    draft_close(&draft);
+    return status;
+}
+
+int index_open_output(struct outputs *outputs, const char *path, const char *indexed,
+                      enum htsExactFormat indexed_format, enum index_format format,
+                      struct output **output, struct error *error)
+{
+    const char *ending = indexed_format == cram ? "crai" : format == INDEX_BAI ? "bai" : "csi";
+    char *usual;
+    if (asprintf(&usual, "%s.%s", indexed, ending) < 0)
+        return fail_memory(error);
+    int status = output_open(outputs, path ? path : usual, output, error);
+    free(usual);
+    return status;
+}
+
+int index_with_htslib(const char *path, int shift, int threads, struct output *output,
+                      struct error *error)
+{
+    struct draft draft;
+    uint64_t size;
+    if (strcmp(path, "-") == 0)
+        return fail(error, "standard input: CRAM and SAM can be indexed only from a named file");
+    if (draft_open(&draft, error))
+        return -1;
+    errno = 0;
+    int status = sam_index_build3(path, draft.path, shift, threads - 1)
+                     ? fail(error, "%s: cannot index it: %s", path, htslib_cause())
                      : draft_copy(&draft, 0, output, &size, error);
     draft_close(&draft);
     return status;

@@ -19,20 +19,31 @@ static int fail_writing(const struct sink *sink, struct error *error)
     return fail(error, "%s: %s", sink->output->name, htslib_cause());
 }
 
-static int set_order(sam_hdr_t *header, const char *order)
+static int set_order(sam_hdr_t *header, struct ordering order)
 {
-    if (sam_hdr_update_hd(header, "SO", order) < 0 &&
-        sam_hdr_add_line(header, "HD", "VN", SAM_FORMAT_VERSION, "SO", order, NULL) < 0)
+    static const char *const details[] = {[SORT_COORDINATE] = "coordinate",
+                                          [SORT_NAME] = "queryname:natural",
+                                          [SORT_NAME_ASCII] = "queryname:lexicographical"};
+    const char *sorted = order.tag                     ? "unsorted"
+                         : order.by == SORT_COORDINATE ? "coordinate"
+                                                       : "queryname";
+    char by_tag[64];
+    snprintf(by_tag, sizeof by_tag, "unsorted:%c%c:%s", order.tag & 0xff, order.tag >> 8,
+             details[order.by]);
+    if ((sam_hdr_update_hd(header, "SO", sorted) < 0 &&
+         sam_hdr_add_line(header, "HD", "VN", SAM_FORMAT_VERSION, "SO", sorted, NULL) < 0) ||
+        sam_hdr_remove_tag_hd(header, "GO") < 0)
         return -1;
-    return sam_hdr_remove_tag_hd(header, "GO") < 0 || sam_hdr_remove_tag_hd(header, "SS") < 0 ? -1
-                                                                                              : 0;
+    if (is_coordinate_order(order))
+        return sam_hdr_remove_tag_hd(header, "SS") < 0 ? -1 : 0;
+    return sam_hdr_update_hd(header, "SS", order.tag ? by_tag : details[order.by]);
 }
 
 static int make_header(struct sink *sink, const struct sink_options *options,
-                       const sam_hdr_t *header, const char *order, struct error *error)
+                       const sam_hdr_t *header, struct ordering order, struct error *error)
 {
     sink->header = sam_hdr_dup(header);
-    if (!sink->header || (order && set_order(sink->header, order)) ||
+    if (!sink->header || (order.by && set_order(sink->header, order)) ||
         (options->format.format == cram && drop_remote_references(sink->header)) ||
         (options->command && sam_hdr_add_pg(sink->header, PACKAGE, "VN", PACKAGE_VERSION, "CL",
                                             options->command, NULL)))
@@ -98,16 +109,8 @@ static int open_index(struct sink *sink, const struct sink_options *options,
                     sink->output->name);
     if (index_choose_format(sink->header, &format, error))
         return -1;
-    const char *ending = options->format.format == cram ? "crai"
-                         : format == INDEX_BAI          ? "bai"
-                                                        : "csi";
-    char *path;
-    if (asprintf(&path, "%s.%s", options->path, ending) < 0)
-        return fail_memory(error);
-    int status = output_open(outputs, options->index_path ? options->index_path : path,
-                             &sink->index_output, error);
-    free(path);
-    if (status)
+    if (index_open_output(outputs, options->index_path, options->path, options->format.format,
+                          format, &sink->index_output, error))
         return -1;
     if (sink->kind == SINK_BLOCKS) {
         sink->index = index_new(sink->header, format, INDEX_SHIFT, sink->header_size);
@@ -120,7 +123,7 @@ static int open_index(struct sink *sink, const struct sink_options *options,
 }
 
 int sink_open(struct sink *sink, const struct sink_options *options, const sam_hdr_t *header,
-              const char *order, struct outputs *outputs, int threads, struct error *error)
+              struct ordering order, struct outputs *outputs, int threads, struct error *error)
 {
     enum htsExactFormat format = options->format.format;
     bool plain_text = format == sam && options->format.compression != bgzf;

@@ -34,9 +34,9 @@ struct sink {
     struct index *index;  /* of SINK_BLOCKS, if one is written */
 };
 
-/* `order` is the header's new SO, or NULL. Call sink_free whatever this returns. */
+/* `order` goes into the header, if there is one. Call sink_free whatever this returns. */
 CHECKED int sink_open(struct sink *sink, const struct sink_options *options,
-                      const sam_hdr_t *header, const char *order, struct outputs *outputs,
+                      const sam_hdr_t *header, struct ordering order, struct outputs *outputs,
                       int threads, struct error *error);
 
 /* The batches are in host memory. */

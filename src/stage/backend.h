@@ -82,6 +82,8 @@ struct backend {
     void (*prefix_sum)(struct queue *, uint64_t *values, size_t count);
     /* Stable. Only the lowest `bits` of a key count; `values` may be NULL. */
     void (*sort)(struct queue *, uint64_t *keys, uint64_t *values, size_t count, int bits);
+    /* Stable, by the whole keys of keyed items. */
+    void (*sort_items)(struct queue *, uint64_t *keys, uint64_t *handles, size_t count);
 
     /* Each sets the pairs' results; `confirm_edits` follows `snake`. */
     void (*snake)(struct queue *, const struct pair_set *);

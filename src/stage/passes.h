@@ -23,10 +23,15 @@
     SOLO(size_record)              \
     SPLIT(emit_record, 8)          \
     SOLO(describe_for_index)       \
-    SOLO(key_record)               \
+    SOLO(list_record)              \
+    SPLIT(make_keyed_record, 8)    \
     SOLO(size_sorted_group)        \
-    SOLO(size_sorted_record)       \
-    SPLIT(gather_record, 8)        \
+    SOLO(size_sorted_item)         \
+    SPLIT(gather_item, 8)          \
+    SOLO(make_fence)               \
+    SOLO(read_fence)               \
+    SOLO(list_page)                \
+    SOLO(find_bounds)              \
     SOLO(classify_record)          \
     SOLO(profile_record)           \
     SOLO(place_record)             \

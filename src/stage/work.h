@@ -4,13 +4,16 @@
 
 #include "align/pairs.h"
 #include "stage/census_work.h"
+#include "stage/items.h"
 #include "stage/rules.h"
+#include "stage/sort_keys.h"
 
 /* The part of a command's plan that concerns single records. */
 struct recipe {
     struct rules rules;
     struct counting counting;
     struct scoring scoring;
+    struct ordering order;
     uint32_t flank;
     bool tag_errors, rescore;
     bool measure_all;     /* even rejected records, whose values were asked for */
@@ -59,9 +62,6 @@ enum { PLACE_SHIFT = 40 };
 /* Room before an output batch's records, for the end of the batch before. */
 enum { OUTPUT_LEAD = 65536 };
 
-/* Sorted records are dealt into batches in groups of this many. */
-enum { SORT_GROUP = 16 };
-
 struct index_entry {
     int32_t contig, position;
     uint32_t span; /* 0 for an unmapped record */
@@ -79,9 +79,8 @@ struct work {
     struct pair_set pairs;
     uint64_t *places;
     struct batch output;
-    uint32_t output_lead;       /* where its first record goes */
-    uint64_t *keys, *addresses; /* of records being sorted */
-    uint64_t n_sorted;
+    uint32_t output_lead; /* where its first record goes */
+    struct holding holding;
     struct index_entry *entries;
     struct census_work census;
 };

@@ -1,0 +1,15 @@
+/* Sorting's options, which filter shares. */
+#ifndef BAMSIFT_CLI_SORT_H
+#define BAMSIFT_CLI_SORT_H
+
+#include "cli/common.h"
+
+extern const struct setting memory_settings[];
+
+value_parser parse_order;    /* struct ordering */
+value_parser parse_tag_name; /* uint32_t */
+
+/* Follows settle_output. Chooses the folder for temporary files, and checks order against index. */
+CHECKED int settle_sort(struct request *request, struct error *error);
+
+#endif

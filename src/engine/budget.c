@@ -1,0 +1,57 @@
+/* Dividing the memory that a run may take between its slots and its stores. */
+#include "base/system.h"
+#include "engine/engine.h"
+
+/* What a slot's buffers and scratch come to at worst, in batches. */
+enum { CPU_SLOT = 7, GPU_SLOT = 16, GPU_SLOT_ON_HOST = 4 };
+
+enum { PROGRAM_SIZE = 12 << 20, CUDA_SIZE = 128 << 20, SMALLEST_GPU_BATCH = 1 << 20 };
+
+static uint64_t left_after(uint64_t whole, uint64_t taken)
+{
+    return whole - MIN_OF(taken, whole / 4 * 3);
+}
+
+/* A thread's stack and its libdeflate compressors, which are far larger from level 8 on. */
+static uint64_t thread_size(const struct engine *engine)
+{
+    return engine->sink.level >= 8 ? 10 << 20 : 5 << 18;
+}
+
+static bool holds_records(const struct recipe *recipe)
+{
+    return recipe->order.by;
+}
+
+static void divide_for_cpu(struct engine *engine, uint64_t memory, int *n_slots)
+{
+    int threads = engine->plan->threads;
+    uint64_t slot_size = (uint64_t)CPU_SLOT * MAX_OF(engine->batch_size, BLOCK_MAX_SIZE);
+    *n_slots = (int)clamp_i64((int64_t)(memory / 3 / slot_size), 2, 2 * (int64_t)threads);
+    engine->room.held =
+        left_after(memory, PROGRAM_SIZE + *n_slots * slot_size + threads * thread_size(engine));
+}
+
+static void divide_for_gpu(struct engine *engine, uint64_t memory, int *n_slots)
+{
+    const struct backend *backend = engine->backend;
+    uint64_t on_gpu = backend->memory - MIN_OF(backend->memory, genome_size(engine));
+    uint64_t slots = *n_slots = backend->n_slots;
+    uint64_t for_slots = on_gpu / (holds_records(&engine->recipe) ? 2 : 1);
+    uint64_t affordable = MIN_OF(for_slots / GPU_SLOT, memory / 2 / GPU_SLOT_ON_HOST) / slots;
+    if (!engine->plan->batch_size)
+        engine->batch_size =
+            (uint32_t)MIN_OF(engine->batch_size, MAX_OF(affordable, SMALLEST_GPU_BATCH));
+    uint64_t batches = slots * MAX_OF(engine->batch_size, SMALLEST_GPU_BATCH);
+    uint64_t on_host = CUDA_SIZE + GPU_SLOT_ON_HOST * batches;
+    engine->room.held = left_after(on_gpu, GPU_SLOT * batches);
+    engine->room.spilled = memory - MIN_OF(on_host + memory / 16, memory);
+}
+
+void divide_memory(struct engine *engine, int *n_slots)
+{
+    const struct plan *plan = engine->plan;
+    uint64_t memory = plan->memory ? plan->memory : system_memory() / 2;
+    engine->batch_size = plan->batch_size ? plan->batch_size : engine->backend->batch_size;
+    (engine->backend->on_host ? divide_for_cpu : divide_for_gpu)(engine, memory, n_slots);
+}
