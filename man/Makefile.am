@@ -1,9 +1,12 @@
 # Included by the top-level Makefile.am.
 
 dist_man_MANS = \
+	man/bamsift-coverage.1 \
 	man/bamsift-filter.1 \
 	man/bamsift-flagstat.1 \
+	man/bamsift-idxstats.1 \
 	man/bamsift-index.1 \
 	man/bamsift-qc.1 \
 	man/bamsift-sort.1 \
+	man/bamsift-stats.1 \
 	man/bamsift.1

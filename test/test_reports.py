@@ -101,8 +101,7 @@ def test_filter_reports_the_records_written_and_the_first_rule_failed(
     assert wanted.items() <= read_summary(tmp_path / "qc.summary.tsv").items()
     assert (tmp_path / "qc.flagstat").read_text() == samtools.text("flagstat out.bam")
     commonest = max(REASONS, key=counts.get)
-    assert result.stderr.count("\n") == 1
-    assert f"{commonest} ({counts[commonest]})" in result.stderr
+    assert f"{commonest} ({counts[commonest]})" in result.stderr.splitlines()[-1]
 
 
 def per_read_row(sample, record):

@@ -21,7 +21,8 @@ def rows(text, *sections):
     lines = [line.split("\t#")[0].split("\t") for line in text.splitlines() if line[0] != "#"]
     if sections:
         return [line[1:] for line in lines if line[0] in sections]
-    return [line for line in lines if line[0] not in CHECKED_APART]
+    # samtools 1.16 rounds the average length down.
+    return [line for line in lines if line[0] not in CHECKED_APART and line[1] != "average length:"]
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +77,7 @@ def test_stats_of_odd_unsorted_records_equals_samtools(bamsift, samtools, sample
     assert rows(ours, "COV", "GCD") == []
 
 
-def test_checksums_and_mapqs(bamsift, pairs, pairs_file):
+def test_checksums_mapqs_and_average_length(bamsift, pairs, pairs_file):
     def packed(seq):
         return bytes.fromhex(seq.translate(codes) + "0" * (len(seq) % 2))
 
@@ -86,6 +87,8 @@ def test_checksums_and_mapqs(bamsift, pairs, pairs_file):
     mapqs = Counter(r.mapq for r in pairs.records if not r.flag & 0xF04)
     text = bamsift.text("stats in.bam")
     assert rows(text, "CHK") == [sums]
+    mean = statistics.mean(len(r.seq) for r in pairs.records)
+    assert ["average length:", f"{mean:.0f}"] in rows(text, "SN")
     assert rows(text, "MAPQ") == [[str(mapq), str(mapqs[mapq])] for mapq in sorted(mapqs)]
 
 
