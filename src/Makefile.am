@@ -4,6 +4,7 @@ bin_PROGRAMS += bamsift
 bamsift_LDADD = $(ENGINE_LIBS)
 bamsift_DEPENDENCIES = $(ENGINE_ARCHIVES)
 bamsift_SOURCES = \
+	src/cli/calmd.c \
 	src/cli/common.c \
 	src/cli/common.h \
 	src/cli/coverage.c \
@@ -14,13 +15,17 @@ bamsift_SOURCES = \
 	src/cli/main.c \
 	src/cli/options.c \
 	src/cli/options.h \
+	src/cli/own_rules.c \
 	src/cli/qc.c \
 	src/cli/reports.c \
+	src/cli/rules.c \
+	src/cli/rules.h \
 	src/cli/sort.c \
 	src/cli/sort.h \
 	src/cli/stats.c \
 	src/cli/values.c \
-	src/cli/values.h
+	src/cli/values.h \
+	src/cli/view.c
 
 ENGINE_ARCHIVES = libbamsift.a $(KERNEL_ARCHIVES)
 ENGINE_LIBS = $(ENGINE_ARCHIVES) libbamsift.a $(HTS_LIBS) $(DEFLATE_LIBS) $(JANSSON_LIBS)
@@ -78,10 +83,13 @@ libbamsift_a_SOURCES = \
 	src/engine/heap.h \
 	src/engine/indexer.c \
 	src/engine/judge.c \
+	src/engine/lists.c \
 	src/engine/merge.c \
 	src/engine/plan.h \
+	src/engine/rejects.c \
 	src/engine/route.c \
 	src/engine/runs.c \
+	src/engine/selection.h \
 	src/engine/sorter.c \
 	src/engine/status.c \
 	src/engine/store.c \
@@ -89,14 +97,20 @@ libbamsift_a_SOURCES = \
 	src/engine/surveys.c \
 	src/io/composition.c \
 	src/io/composition.h \
+	src/io/expression.c \
+	src/io/expression.h \
 	src/io/fasta.c \
 	src/io/fasta.h \
+	src/io/header_merge.c \
+	src/io/header_merge.h \
 	src/io/htslib.c \
 	src/io/htslib.h \
 	src/io/index.c \
 	src/io/index.h \
 	src/io/lines.c \
 	src/io/lines.h \
+	src/io/name_list.c \
+	src/io/name_list.h \
 	src/io/output.c \
 	src/io/output.h \
 	src/io/reference.c \
@@ -110,17 +124,23 @@ libbamsift_a_SOURCES = \
 	src/io/source_blocks.c \
 	src/io/source_bytes.c \
 	src/io/source_bytes.h \
+	src/io/source_reader.c \
+	src/io/source_reader.h \
 	src/io/source_regions.c \
 	src/io/source_sam.c \
+	src/io/source_several.c \
 	src/io/source_start.c \
 	src/io/spill.c \
 	src/io/spill.h \
 	src/record/bam1.c \
 	src/record/bam1.h \
 	src/record/bases.h \
+	src/record/block.c \
 	src/record/block.h \
 	src/record/cigar.h \
+	src/record/conversions.h \
 	src/record/errors.h \
+	src/record/md.h \
 	src/record/name_set.c \
 	src/record/name_set.h \
 	src/record/regions.h \
@@ -152,6 +172,7 @@ libbamsift_a_SOURCES = \
 	src/report/verdicts.c \
 	src/report/verdicts.h \
 	src/stage/backend.h \
+	src/stage/calmd.h \
 	src/stage/census.h \
 	src/stage/census_depth.h \
 	src/stage/census_metrics.h \
@@ -163,6 +184,7 @@ libbamsift_a_SOURCES = \
 	src/stage/device.c \
 	src/stage/device.h \
 	src/stage/emit.h \
+	src/stage/field_rules.h \
 	src/stage/items.h \
 	src/stage/max_edits.h \
 	src/stage/measure.h \

@@ -66,6 +66,7 @@ const struct setting counting_settings[] = {
      "reference, md, nm or cigar [the first that serves]"},
     {0, "ignore-hard-clips", NULL, set_true, FIELD(plan.recipe.counting.ignore_hard_clips),
      "count only soft clips as clipped"},
+    {0, "count-conversions", NULL, set_true, FIELD(plan.recipe.counting.count_conversions), "count bisulfite conversions as mismatches"},
     {0},
 };
 
@@ -90,6 +91,17 @@ int take_input(struct request *request, int argc, char **argv, struct error *err
     if (!plan->reference && plan->recipe.counting.sources == 1U << FROM_REFERENCE)
         return fail(error, "--mismatches-from reference needs --reference");
     return 0;
+}
+
+int take_inputs(struct request *request, int argc, char **argv, struct error *error)
+{
+    for (int i = 1; i < argc; i++)
+        for (int j = 0; j < i; j++)
+            if (strcmp(argv[i], argv[j]) == 0)
+                return fail(error, "the input %s is named twice", argv[i]);
+    request->plan.input.more_paths = argv + 1;
+    request->plan.input.n_more_paths = MAX_OF(argc - 1, 0);
+    return take_input(request, MIN_OF(argc, 1), argv, error);
 }
 
 static bool ends_with(const char *text, const char *ending)

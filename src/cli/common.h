@@ -9,6 +9,8 @@ extern const struct setting run_settings[], reference_settings[], counting_setti
 
 /* Takes the one input, which is standard input if none is named. */
 CHECKED int take_input(struct request *request, int argc, char **argv, struct error *error);
+/* The same for any number. */
+CHECKED int take_inputs(struct request *request, int argc, char **argv, struct error *error);
 /* Settles the output's name, format and index. `usual` is the format if nothing names one. */
 CHECKED int settle_output(struct request *request, const char *usual, struct error *error);
 

@@ -1,26 +1,9 @@
 /* bamsift filter */
+#include "cli/rules.h"
 #include "cli/sort.h"
 
-#define RULE(member) FIELD(plan.recipe.rules.member)
-
-static const struct setting rule_settings[] = {
-    {'f', "require-flags", "FLAGS", parse_flags, RULE(required_flags),
-     "keep records with all of these flags", RULE_FLAGS},
-    {'F', "exclude-flags|excl-flags", "FLAGS", parse_flags, RULE(rejected_flags),
-     "drop records with any of these flags", RULE_FLAGS},
-    {'q', "min-MQ|min-mq", "N", parse_count, RULE(min_mapq), "keep records with MAPQ of at least N",
-     RULE_MAPQ},
-    {0, "max-errors", "N", parse_count, RULE(max_errors), "keep reads with at most N errors",
-     RULE_ERRORS},
-    {0, "min-identity", "SHARE", parse_fraction, RULE(min_identity),
-     "keep reads with at least this identity", RULE_IDENTITY},
-    {0, "max-edits", "N|N%", parse_amount, RULE(max_edits),
-     "keep reads within N edits of the reference", RULE_EDITS},
-    {0, "count-clips", NULL, set_true, RULE(count_clips), "make --max-edits judge soft clips too"},
-    {0},
-};
-
 static const struct setting tag_settings[] = {
+    {0, "calmd", NULL, set_true, EDIT(calmd), "set NM and MD from the reference"},
     {0, "tag-errors", NULL, set_true, FIELD(plan.recipe.tag_errors),
      "add the ym, yi, yd, yc and yp tags"},
     {0, "rescore", NULL, set_true, FIELD(plan.recipe.rescore),
@@ -40,23 +23,16 @@ static int parse_index_format(const char *text, void *field, struct error *error
     return parse_word(text, formats, COUNT_OF(formats), field, error);
 }
 
-static int choose_bam(const char *text, void *field, struct error *error)
+static int parse_rejects(const char *text, void *field, struct error *error)
 {
-    (void)text;
-    return parse_format("bam", field, error);
-}
-
-static int choose_cram(const char *text, void *field, struct error *error)
-{
-    (void)text;
-    return parse_format("cram", field, error);
+    struct request *request = field;
+    request->plan.recipe.edits.gives_reasons = true;
+    return text ? parse_rejects_path(text, request, error) : choose_fate(request, FATE_MARK, error);
 }
 
 static const struct setting result_settings[] = {
-    {'o', "output", "FILE", set_text, FIELD(plan.output.path),
-     "write the records here [standard output]"},
-    {'b', "bam", NULL, choose_bam, FIELD(plan.output.format), "the same as -O bam"},
-    {'C', "cram", NULL, choose_cram, FIELD(plan.output.format), "the same as -O cram"},
+    {0, "rejects", "FILE", parse_rejects, 0, "write the rejected records here, with reasons in yr"},
+    {0, "mark", NULL, parse_rejects, 0, "write them with the others, as failing QC"},
     {0, "level", "N", parse_level, FIELD(plan.output.level), "compression level, 0 to 9 [6]"},
     {0, "sort", "ORDER", parse_order, FIELD(plan.recipe.order),
      "sort by coordinate, name, name-ascii or tag:XX"},
@@ -66,28 +42,22 @@ static const struct setting result_settings[] = {
     {0, "per-read", "FILE", set_text, FIELD(plan.per_read),
      "write each record's values and verdict"},
     {0, "quiet", NULL, set_true, FIELD(quiet), "leave out the closing line"},
-    {0},
-};
-
-static const struct setting habit_settings[] = {
-    {'T', NULL, "FASTA", set_text, FIELD(plan.input.reference), NULL},
     {'h', "with-header", NULL, set_nothing, 0, NULL},
-    {'S', NULL, NULL, set_nothing, 0, NULL},
-    {'m', NULL, "N", NULL, 0, "for the memory of the sort, use --memory"},
-    {'r', NULL, "NAME", NULL, 0, "for the reference, use --reference"},
-    {'l', NULL, "NAME", NULL, 0, "for the compression level, use --level"},
     {0},
 };
 
 static int finish_filter(struct request *request, int argc, char **argv, struct error *error)
 {
-    const struct plan *plan = &request->plan;
+    struct plan *plan = &request->plan;
+    plan->selection.hints = true;
     bool limits_edits = rule_active(&plan->recipe.rules, RULE_EDITS);
-    if (take_input(request, argc, argv, error) || settle_output(request, "bam", error) ||
+    if (take_inputs(request, argc, argv, error) || settle_selection(request, "bam", error) ||
         settle_sort(request, error))
         return -1;
     if (!plan->reference && (limits_edits || plan->recipe.rescore))
         return fail(error, "%s needs --reference", limits_edits ? "--max-edits" : "--rescore");
+    if (!plan->reference && plan->recipe.edits.calmd)
+        return fail(error, "--calmd needs --reference");
     if (plan->recipe.rules.count_clips && !limits_edits)
         return fail(error, "--count-clips needs --max-edits");
     return request_qc(request, error);
@@ -95,11 +65,11 @@ static int finish_filter(struct request *request, int argc, char **argv, struct 
 
 const struct command filter_command = {
     .name = "filter",
-    .arguments = "[INPUT]",
+    .arguments = "[INPUT...]",
     .summary = "Select, tag, rescore, sort, index and report in one pass",
-    .tables = (const struct setting *const[]){rule_settings, tag_settings, counting_settings,
+    .tables = (const struct setting *const[]){view_rule_settings, own_rule_settings, view_edit_settings, tag_settings, counting_settings, view_format_settings,
                                               result_settings, memory_settings, qc_settings,
-                                              gate_settings, output_settings, habit_settings,
+                                              gate_settings, output_settings,
                                               reference_settings, run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,

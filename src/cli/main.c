@@ -4,14 +4,14 @@
 #include <signal.h>
 
 #include "base/system.h"
-#include "cli/values.h"
+#include "cli/rules.h"
 #include "config.h"
 #include "io/htslib.h"
 
 enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
 static const struct command *const commands[] = {
-    &filter_command,   &qc_command,       &stats_command, &flagstat_command,
+    &filter_command,   &qc_command, &view_command, &calmd_command,     &stats_command, &flagstat_command,
     &idxstats_command, &coverage_command, &sort_command,  &index_command,
 };
 
@@ -94,6 +94,8 @@ static int print_findings(const struct command *command, const struct request *r
                     "bamsift %s: the %s is not sorted by coordinate, so its reports leave out "
                     "depth and coverage\n",
                     command->name, side == SIDE_INPUT ? "input" : "output");
+    if (outcome->verdicts.corrected && !request->quiet && !command->reports_verdicts)
+        fprintf(stderr, "bamsift %s: corrected NM or MD in %" PRIu64 " records\n", command->name, outcome->verdicts.corrected);
     for (const struct gate *gate = gates.gate; gate < gates.gate + gates.count; gate++) {
         if (gate->passed)
             continue;
@@ -133,6 +135,7 @@ static void free_request(struct request *request)
         for (int i = 0; i < N_REPORTS; i++)
             free(request->plan.reports.paths[side][i]);
     gates_free(&gates);
+    free_selection(request);
     hts_opt_free(request->plan.input.format.specific);
     hts_opt_free(request->plan.output.format.specific);
     free(request->temp_folder);

@@ -66,7 +66,7 @@ static int apply_option(const struct grammar *grammar, int code, const char *wor
     if (setting->parse(optarg, (char *)request + setting->offset, &cause))
         return fail(error, "%s %s: %s", spelling, optarg, cause.message);
     if (setting->rule)
-        request->plan.recipe.rules.active |= 1U << setting->rule;
+        request->plan.recipe.rules.active |= RULE_BIT(setting->rule);
     return 0;
 }
 

@@ -14,14 +14,14 @@ struct request {
     } gate_request;
     int gate_status;
     bool index_named; /* after the input, by -X */
-    char *command_line, *output_path, *region;
+    char *command_line, *output_path, *rejects_path, *region;
     uint64_t thread_memory;
     int threads_asked; /* extra ones, by -@ */
     const char *temp_prefix;
     char *temp_folder;
     bool several_runs;
     char **later_inputs; /* each for a run of its own, up to a NULL */
-    bool no_pg, uncompressed, quiet, verbose, help;
+    bool with_header, counts, no_pg, uncompressed, quiet, verbose, help;
 };
 
 /* Stores an option's value in `field`. The error says what is wrong with the value. */
@@ -47,7 +47,7 @@ struct command {
     bool reports_verdicts;
 };
 
-extern const struct command filter_command, qc_command, flagstat_command;
+extern const struct command filter_command, qc_command, flagstat_command, view_command, calmd_command;
 extern const struct command sort_command, index_command;
 extern const struct command stats_command, idxstats_command, coverage_command;
 

@@ -11,12 +11,12 @@ static int finish_qc(struct request *request, int argc, char **argv, struct erro
 {
     if (!request->qc_prefixes[SIDE_INPUT])
         return fail(error, "name the reports with -o PREFIX");
-    return take_input(request, argc, argv, error) ? -1 : request_qc(request, error);
+    return take_inputs(request, argc, argv, error) ? -1 : request_qc(request, error);
 }
 
 const struct command qc_command = {
     .name = "qc",
-    .arguments = "-o PREFIX [INPUT]",
+    .arguments = "-o PREFIX [INPUT...]",
     .summary = "Write every report in one pass",
     .tables = (const struct setting *const[]){settings, gate_settings, counting_settings,
                                               reference_settings, run_settings, NULL},

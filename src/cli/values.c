@@ -25,6 +25,12 @@ int set_text(const char *text, void *field, struct error *error)
     return *text ? 0 : fail(error, "the value is empty");
 }
 
+int set_text_once(const char *text, void *field, struct error *error)
+{
+    return *(const char **)field ? fail(error, "the option can be given only once")
+                                 : set_text(text, field, error);
+}
+
 int parse_number(const char *text, int64_t least, int64_t most, int64_t *value, struct error *error)
 {
     char *end;
@@ -86,7 +92,8 @@ int parse_flags(const char *text, void *field, struct error *error)
     return 0;
 }
 
-int parse_fraction(const char *text, void *field, struct error *error)
+/* Reads a decimal or a percentage exactly. False unless it is one, from 0 to `most`. */
+static bool read_decimal(const char *text, uint32_t most, struct fraction *fraction)
 {
     uint64_t numerator = 0, denominator = 1;
     bool after_point = false, any_digit = false;
@@ -99,11 +106,23 @@ int parse_fraction(const char *text, void *field, struct error *error)
         any_digit |= *text != '.';
     }
     denominator *= *text == '%' ? 100 : 1;
-    if (!any_digit || text[*text == '%'] || numerator > denominator ||
-        denominator > FINEST_DENOMINATOR)
+    *fraction = (struct fraction){(uint32_t)numerator, (uint32_t)denominator};
+    return any_digit && !text[*text == '%'] && denominator <= FINEST_DENOMINATOR &&
+           numerator <= MIN_OF(most * denominator, UINT32_MAX);
+}
+
+int parse_fraction(const char *text, void *field, struct error *error)
+{
+    if (!read_decimal(text, 1, field))
         return fail(error, "expected a share from 0 to 1 with at most nine decimals, such as 0.85, "
                            "or a percentage such as 85%%");
-    *(struct fraction *)field = (struct fraction){(uint32_t)numerator, (uint32_t)denominator};
+    return 0;
+}
+
+int parse_quality(const char *text, void *field, struct error *error)
+{
+    if (strchr(text, '%') || !read_decimal(text, 93, field))
+        return fail(error, "expected a quality from 0 to 93 with at most seven decimals");
     return 0;
 }
 
@@ -184,4 +203,16 @@ int parse_format_option(const char *text, void *field, struct error *error)
     return hts_opt_add((hts_opt **)&format->specific, text)
                ? fail(error, "htslib has no such option")
                : 0;
+}
+
+int choose_bam(const char *text, void *field, struct error *error)
+{
+    (void)text;
+    return parse_format("bam", field, error);
+}
+
+int choose_cram(const char *text, void *field, struct error *error)
+{
+    (void)text;
+    return parse_format("cram", field, error);
 }

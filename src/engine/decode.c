@@ -35,30 +35,13 @@ int read_step(void *argument, struct error *error)
     return slot->last ? STEP_LAST : 0;
 }
 
-static int report_block_faults(const struct slot *slot, const uint8_t *faults, struct error *error)
-{
-    const struct chunk *chunk = &slot->chunk;
-    for (uint32_t i = 0, start = 0; i < chunk->n_blocks; i++) {
-        if (faults[i])
-            return fail(error, "%s: byte %" PRIu64 ": the BGZF block is corrupt: %s",
-                        source_name(slot->engine->source), chunk->place + start,
-                        faults[i] == BLOCK_BAD_CRC ? "its checksum does not match"
-                                                   : "it does not inflate");
-        start = chunk->blocks[i].packed_offset + chunk->blocks[i].packed_size + BLOCK_FOOTER_SIZE;
-    }
-    return 0;
-}
-
 int decode_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
     struct device *device = &slot->device;
     struct chunk *chunk = &slot->chunk;
-    if (chunk->kind == CHUNK_SAM) {
-        if (source_parse(slot->engine->source, chunk, &slot->parsed, error))
-            return -1;
-        chunk->plain_size = (uint32_t)parts_size(&slot->parsed);
-    }
+    if (chunk->kind == CHUNK_SAM && chunk_parse(chunk, &slot->parsed, error))
+        return -1;
     uint8_t *plain = buffer_reserve(device, &slot->plain, chunk->plain_size), *faults = NULL;
     if (chunk->kind == CHUNK_BLOCKS) {
         const uint8_t *packed = buffer_send(device, &slot->packed, chunk->size);
@@ -76,7 +59,7 @@ int decode_step(void *argument, struct error *error)
     slot->stream = (struct stream){plain, chunk->plain_size, slot->engine->genome.n_contigs};
     device->backend->prepare_split(device->queue, &slot->stream);
     buffer_reserve(device, &slot->offsets, (chunk->plain_size / AT_NAME + 2) * sizeof(uint32_t));
-    if (device_wait(device, error) || (faults && report_block_faults(slot, faults, error)))
+    if (device_wait(device, error) || (faults && chunk_check_blocks(chunk, faults, error)))
         return -1;
     device_copy(device, slot->head, plain, MIN_OF(sizeof slot->head, chunk->plain_size));
     return device_wait(device, error);
@@ -122,14 +105,15 @@ static int keep_unfinished(struct slot *slot, uint32_t from, struct error *error
         if (device_wait(&slot->device, error))
             return -1;
     }
+    uint64_t number = engine->n_records - slot->earlier_records + 1;
     uint32_t word = unfinished->l >= 4 ? load_u32((uint8_t *)unfinished->s) : AT_NAME;
     if (!record_length_word_valid(word))
         return fail(error, "%s: record %" PRIu64 ": its stated size of %" PRIu32 " bytes is %s",
-                    source_name(engine->source), engine->n_records + 1, word,
+                    source_name(slot->chunk.source), number, word,
                     word < AT_NAME ? "too small" : "past the limit of 128 MB");
-    if (unfinished->l && slot->last)
+    if (unfinished->l && slot->chunk.ends_file)
         return fail(error, "%s: record %" PRIu64 ": the input ends inside the record",
-                    source_name(engine->source), engine->n_records + 1);
+                    source_name(slot->chunk.source), number);
     return 0;
 }
 
@@ -153,6 +137,9 @@ int split_step(void *argument, struct error *error)
     slot->records_end = end.offset;
     slot->work.batch = (struct batch){slot->plain.data, offsets, end.n_records};
     slot->first_record = engine->n_records;
+    slot->earlier_records = engine->earlier_records;
     engine->n_records += end.n_records;
+    if (slot->chunk.ends_file)
+        engine->earlier_records = engine->n_records;
     return keep_unfinished(slot, end.offset, error);
 }

@@ -3,10 +3,8 @@
 
 #include "engine/engine.h"
 
-int size_step(void *argument, struct error *error)
+int size_output(struct slot *slot, struct error *error)
 {
-    struct slot *slot = argument;
-    struct engine *engine = slot->engine;
     struct device *device = &slot->device;
     struct work *work = &slot->work;
     uint32_t count = work->batch.count;
@@ -19,15 +17,29 @@ int size_step(void *argument, struct error *error)
         return -1;
     if (place_offset(total) > INT32_MAX)
         return fail(error, "%s: from record %" PRIu64 ": the new tags are too large to write",
-                    source_name(engine->source), slot->first_record + 1);
+                    source_name(slot->chunk.source), slot->first_record - slot->earlier_records + 1);
     work->output.count = (uint32_t)place_number(total);
     slot->output_size = OUTPUT_LEAD + (uint32_t)place_offset(total);
+    return 0;
+}
 
+int size_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    struct engine *engine = slot->engine;
+    struct work *work = &slot->work;
+    if (work->recipe.edits.calmd) {
+        work->md_repairs = buffer_reserve(&slot->device, &slot->md_repairs, work->batch.count * sizeof *work->md_repairs);
+        device_run(&slot->device, PASS_compare_md, work, work->batch.count);
+    }
+    if (size_output(slot, error))
+        return -1;
     struct verdict_counts *counts = &engine->outcome->verdicts;
     pthread_mutex_lock(&engine->lock);
     for (int i = 0; i < N_VERDICTS; i++)
         counts->of[i] += slot->status.verdicts[i];
     counts->unchecked += slot->status.n_unchecked;
+    counts->corrected += slot->status.n_corrected;
     pthread_mutex_unlock(&engine->lock);
     return 0;
 }

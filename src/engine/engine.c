@@ -3,10 +3,11 @@
 
 enum { MOST_TALLY_MEMORY = 512 << 20 };
 
-static bool measures_records(const struct recipe *recipe)
+static bool measures_records(const struct plan *plan)
 {
-    return rules_need_errors(&recipe->rules) || rule_active(&recipe->rules, RULE_EDITS) ||
-           recipe->tag_errors || recipe->rescore || recipe->measure_all;
+    const struct recipe *recipe = &plan->recipe;
+    return (recipe->rules.active & RULES_ON_ALIGNMENT) ||
+           recipe->tag_errors || recipe->rescore || plan->per_read;
 }
 
 static void add_census_steps(const struct engine *engine, struct route *route, enum side side)
@@ -42,7 +43,9 @@ static void add_input_steps(const struct engine *engine, struct route *route)
         add_step(route, "index", locate_input_step, ANY_ORDER);
         add_step(route, "index", index_input_step, IN_ORDER);
     }
-    if (measures_records(recipe))
+    if (engine->expression)
+        add_step(route, "expression", expression_step, ANY_ORDER);
+    if (measures_records(engine->plan))
         add_step(route, "error counting", count_errors_step, ON_DEVICE);
     if (rule_active(&recipe->rules, RULE_EDITS))
         add_step(route, "snake filter", snake_step, ON_DEVICE);
@@ -51,6 +54,12 @@ static void add_input_steps(const struct engine *engine, struct route *route)
     if (engine->per_read) {
         add_step(route, "per-read table", describe_step, ANY_ORDER);
         add_step(route, "per-read table", list_step, IN_ORDER);
+    }
+    if (engine->aside) {
+        add_step(route, "rejects", set_aside_step, ON_DEVICE);
+        add_step(route, "rejects", cut_rejects_step, IN_ORDER);
+        add_step(route, "rejects", encode_rejects_step, ANY_ORDER);
+        add_step(route, "rejects", write_rejects_step, IN_ORDER);
     }
 }
 
@@ -79,10 +88,12 @@ static int run_steps(struct engine *engine, struct error *error)
     const struct plan *plan = engine->plan;
     struct route route = {0};
     add_input_steps(engine, &route);
-    if (plan->output.path) {
+    if (plan->output.path || engine->count)
         add_step(&route, "select and tag", size_step, ON_DEVICE);
+    if (plan->output.path) {
         add_step(&route, "select and tag", emit_step, ON_DEVICE);
-        if (plan->recipe.order.by && cross_sort_barrier(engine, &route, error))
+        bool merged = source_is_merged(engine->source) && is_coordinate_order(plan->recipe.order);
+        if (plan->recipe.order.by && !merged && cross_sort_barrier(engine, &route, error))
             return -1;
     }
     add_census_steps(engine, &route, SIDE_OUTPUT);
@@ -94,14 +105,41 @@ static int run_steps(struct engine *engine, struct error *error)
 static struct recipe complete_recipe(const struct plan *plan)
 {
     struct recipe recipe = plan->recipe;
-    recipe.measure_all = plan->per_read != NULL;
+    recipe.measure_all = plan->per_read || recipe.edits.gives_reasons;
     bool counts_errors =
-        measures_records(&recipe) || (counts_wanted(&plan->reports, SIDE_OUTPUT) & COUNT_STATS);
+        (recipe.rules.active & (RULES_ON_MISMATCHES | RULE_BIT(RULE_EDITS))) || recipe.tag_errors || recipe.rescore || recipe.edits.calmd || plan->per_read || (counts_wanted(&plan->reports, SIDE_OUTPUT) & COUNT_STATS);
     bool surveys_input = counts_wanted(&plan->reports, SIDE_INPUT) & COUNT_STATS;
     recipe.needs_bases = plan->reference && counts_errors;
     recipe.needs_all_bases = plan->reference && surveys_input;
-    recipe.reads_tags = counts_errors || surveys_input || recipe.order.tag;
+    recipe.reads_tags = counts_errors || surveys_input || recipe.order.tag || (recipe.rules.active & (RULES_ON_TAGS | RULE_BIT(RULE_EXPRESSION))) || recipe.edits.removes_tags || recipe.edits.gives_reasons;
     return recipe;
+}
+
+static int protect_inputs(const struct plan *plan, struct outputs *outputs, struct error *error)
+{
+    const struct source_options *input = &plan->input;
+    const struct selection *selection = &plan->selection;
+    const char *paths[] = {input->path, input->reference, input->index_path, input->contig_table, input->region_table, selection->regions, selection->excluded_regions};
+    const struct words *lists[] = {&selection->names.files, &selection->read_groups.files, &selection->tag_values.files};
+    int status = 0;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        status |= outputs_protect(outputs, paths[i], error);
+    for (int i = 0; i < input->n_more_paths; i++)
+        status |= outputs_protect(outputs, input->more_paths[i], error);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        FOR_EACH_WORD(path, lists[i])
+            status |= outputs_protect(outputs, path, error);
+    return status;
+}
+
+static int open_sink(struct engine *engine, struct outputs *outputs, struct error *error)
+{
+    const struct plan *plan = engine->plan;
+    sam_hdr_t *selected;
+    bool failed = selected_header(engine, &selected, error) ||
+                  sink_open(&engine->sink, &plan->output, selected ? selected : source_header(engine->source), plan->recipe.order, outputs, plan->threads, error);
+    sam_hdr_destroy(selected);
+    return failed ? -1 : 0;
 }
 
 static int open_files(struct engine *engine, struct outputs *outputs, struct error *error)
@@ -114,10 +152,11 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
             engine->recipe.needs_bases || engine->recipe.needs_all_bases ? plan->reference : NULL,
             header, plan->ignore_reference_length, engine->team, &engine->reference, error))
         return -1;
-    outputs->inputs[0] = plan->input.path;
-    outputs->inputs[1] = plan->input.reference;
-    if (plan->output.path && sink_open(&engine->sink, &plan->output, header, plan->recipe.order,
-                                       outputs, plan->threads, error))
+    const char *count = plan->selection.count, *json_counts = plan->selection.json_counts;
+    if (read_lists(engine, error) || protect_inputs(plan, outputs, error) ||
+        (plan->output.path && open_sink(engine, outputs, error)) || open_rejects(engine, outputs, error) ||
+        (count && output_open(outputs, count, &engine->count, error)) ||
+        (json_counts && output_open(outputs, json_counts, &engine->json_counts, error)))
         return -1;
     if (open_surveys(engine, outputs, error) ||
         (plan->index.wanted && open_input_index(engine, outputs, error)))
@@ -140,6 +179,8 @@ static int make_slots(struct engine *engine, struct error *error)
             count =
                 (int)MIN_OF((size_t)count,
                             2 + MOST_TALLY_MEMORY / (engine->surveys[side].census->tally_size + 1));
+    if (engine->aside)
+        engine->aside->backend = engine->backend;
     if (!(engine->slots = calloc((size_t)count, sizeof(struct slot *))))
         return fail_memory(error);
     for (; engine->n_slots < count; engine->n_slots++) {
@@ -156,15 +197,26 @@ static int stream_records(struct engine *engine, struct error *error)
 {
     bool failed = choose_backend(engine, error) ||
                   device_open(&engine->device, engine->backend, engine->team, error) ||
-                  share_genome(engine, error) || make_slots(engine, error) ||
+                  share_genome(engine, error) || share_lists(engine, error) || make_slots(engine, error) ||
                   run_steps(engine, error);
     return failed ? -1 : 0;
 }
 
-static void free_engine(struct engine *engine)
+static int finish_outputs(struct engine *engine, struct error *error)
 {
-    for (int i = 0; i < engine->n_slots; i++) {
-        struct slot *slot = engine->slots[i];
+    if (engine->count)
+        write_count(engine->count->stream, &engine->outcome->verdicts);
+    if (engine->json_counts)
+        write_json_counts(engine->json_counts->stream, &engine->outcome->verdicts);
+    if (finish_rejects(engine, error))
+        return -1;
+    return engine->plan->output.path ? sink_finish(&engine->sink, error) : 0;
+}
+
+static void free_slot(struct slot *slot)
+{
+    if (!slot)
+        return;
         device_close(&slot->device);
         device_close(&slot->host);
         ks_free(&slot->chunk.text);
@@ -172,6 +224,13 @@ static void free_engine(struct engine *engine)
         parts_free(&slot->rows);
         parts_free(&slot->text);
         free(slot);
+}
+
+static void free_engine(struct engine *engine)
+{
+    for (int i = 0; i < engine->n_slots; i++) {
+        free_slot(engine->slots[i]->aside);
+        free_slot(engine->slots[i]);
     }
     free(engine->slots);
     free_surveys(engine);
@@ -180,6 +239,8 @@ static void free_engine(struct engine *engine)
     device_close(&engine->device);
     index_free(engine->input_index.index);
     sink_free(&engine->sink);
+    free_rejects(engine);
+    free_lists(engine);
     reference_close(engine->reference);
     source_close(engine->source);
     team_free(engine->team);
@@ -203,7 +264,7 @@ int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *o
                   (!answer_from_index(engine) && !indexed_by_htslib(engine) &&
                    stream_records(engine, error)) ||
                   write_reports(engine, outputs, error) || finish_input_index(engine, error) ||
-                  (plan->output.path && sink_finish(&engine->sink, error));
+                  finish_outputs(engine, error);
     free_engine(engine);
     return failed ? -1 : 0;
 }

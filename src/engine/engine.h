@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "engine/plan.h"
+#include "io/expression.h"
 #include "io/reference.h"
 #include "stage/device.h"
 
@@ -43,10 +44,13 @@ struct slot {
     uint32_t input_size;   /* the stream's, and that of a record begun before it */
     uint32_t records_end;  /* of the last that ends in the stream */
     uint64_t first_record; /* its number in the input, from 0 */
+    uint64_t earlier_records; /* of those, in the files before its own */
     struct buffer packed, blocks, faults, plain, offsets;
 
     struct buffer status_buffer, verdicts, measures, pieces_asked, wanted, pairs, arena;
     struct parts rows;
+    struct buffer failures, expression_holds, md_repairs;
+    struct slot *aside; /* for its rejected records */
 
     uint32_t output_size; /* with OUTPUT_LEAD */
     struct buffer places, output, output_offsets;
@@ -102,7 +106,7 @@ struct engine {
     struct source *source;
     uint64_t input_size;  /* UINT64_MAX for a long pipe */
     kstring_t unfinished; /* a record that the next batch completes */
-    uint64_t n_records;
+    uint64_t n_records, earlier_records;
 
     /* For what every slot shares; the lock also guards the outcome. */
     pthread_mutex_t lock;
@@ -111,6 +115,11 @@ struct engine {
     struct genome genome; /* in the back end's memory */
     struct buffer contigs, bases;
     bool *pieces_sent;
+    struct lists lists; /* in host memory */
+    struct buffer list_buffers[7];
+    int n_list_buffers;
+    struct expression *expression;
+    struct engine *aside; /* writes the rejected records */
 
     struct room room; /* that no store has taken */
     struct store *stores;
@@ -120,7 +129,7 @@ struct engine {
     struct sink sink;
     uint8_t open_block[BLOCK_WRITE_SIZE]; /* output that the next batch continues */
     uint32_t open_size;
-    struct output *per_read;
+    struct output *per_read, *count, *json_counts;
     struct survey surveys[N_SIDES];
 };
 
@@ -131,6 +140,13 @@ CHECKED int choose_backend(struct engine *engine, struct error *error);
 uint64_t genome_size(const struct engine *engine);
 CHECKED int share_genome(struct engine *engine, struct error *error);
 CHECKED int provide_bases(struct slot *slot, struct error *error);
+
+/* lists.c */
+CHECKED int read_lists(struct engine *engine, struct error *error);
+CHECKED int share_lists(struct engine *engine, struct error *error);
+/* The header without the read groups that are dropped, or NULL if none is. The caller frees it. */
+CHECKED int selected_header(const struct engine *engine, sam_hdr_t **header, struct error *error);
+void free_lists(struct engine *engine);
 
 /* status.c: waits, brings slot->status up to date, and reports a record's fault. */
 CHECKED int fetch_status(struct slot *slot, struct error *error);
@@ -151,10 +167,17 @@ CHECKED int place_items(struct slot *slot, enum pass pass, uint32_t count, uint6
 CHECKED int open_slot(struct slot *slot, struct error *error);
 step_function read_step, decode_step, split_step;
 /* judge.c */
-step_function check_step, count_errors_step, snake_step, rescore_step, describe_step, list_step;
+step_function check_step, expression_step, count_errors_step, snake_step, rescore_step, describe_step, list_step;
 /* emit.c */
 step_function size_step, emit_step;
+/* Places the records that the slot's work emits. */
+CHECKED int size_output(struct slot *slot, struct error *error);
 void reserve_output(struct slot *slot);
+/* rejects.c */
+CHECKED int open_rejects(struct engine *engine, struct outputs *outputs, struct error *error);
+step_function set_aside_step, cut_rejects_step, encode_rejects_step, write_rejects_step;
+CHECKED int finish_rejects(struct engine *engine, struct error *error);
+void free_rejects(struct engine *engine);
 /* sorter.c: runs the route so far into the sort, and begins a new one after it. */
 CHECKED int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error);
 /* indexer.c */

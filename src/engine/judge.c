@@ -8,10 +8,35 @@ int check_step(void *argument, struct error *error)
     struct work *work = &slot->work;
     work->status = buffer_cleared(device, &slot->status_buffer, sizeof(struct status));
     work->verdicts = buffer_reserve(device, &slot->verdicts, work->batch.count);
+    work->failures = buffer_reserve(device, &slot->failures, work->batch.count * sizeof(uint32_t));
     work->wanted = buffer_reserve(device, &slot->wanted,
                                   reference_n_pieces(slot->engine->reference) * sizeof(uint32_t));
     device_run(device, PASS_check_record, work, work->batch.count);
     return fetch_status(slot, error) ? -1 : provide_bases(slot, error);
+}
+
+/* The batch and its verdicts, which are in host memory after a wait. */
+static struct batch fetch_judged(struct slot *slot, const uint8_t **verdicts)
+{
+    struct device *device = &slot->device;
+    uint32_t count = slot->work.batch.count;
+    *verdicts = buffer_fetch(device, &slot->verdicts, count);
+    return (struct batch){buffer_fetch(device, &slot->plain, slot->input_size), buffer_fetch(device, &slot->offsets, count * sizeof(uint32_t)), count};
+}
+
+int expression_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    struct device *device = &slot->device;
+    struct work *work = &slot->work;
+    const uint8_t *verdicts;
+    struct batch batch = fetch_judged(slot, &verdicts);
+    uint8_t *holds = buffer_stage(device, &slot->expression_holds, batch.count);
+    if (device_wait(device, error) || expression_judge(slot->engine->expression, &batch, work->recipe.edits.gives_reasons ? NULL : verdicts, holds, error))
+        return -1;
+    work->expression_holds = buffer_send(device, &slot->expression_holds, batch.count);
+    device_run(device, PASS_collect_expression_verdict, work, batch.count);
+    return device_wait(device, error);
 }
 
 int count_errors_step(void *argument, struct error *error)
@@ -69,12 +94,9 @@ int describe_step(void *argument, struct error *error)
     struct slot *slot = argument;
     struct device *device = &slot->device;
     uint32_t count = slot->work.batch.count;
-    struct judged_batch judged = {.header = source_header(slot->engine->source),
-                                  .batch.count = count};
-    judged.batch.bytes = buffer_fetch(device, &slot->plain, slot->input_size);
-    judged.batch.offsets = buffer_fetch(device, &slot->offsets, count * sizeof(uint32_t));
+    struct judged_batch judged = {.header = source_header(slot->engine->source)};
+    judged.batch = fetch_judged(slot, &judged.verdicts);
     judged.measures = buffer_fetch(device, &slot->measures, count * sizeof(struct measure));
-    judged.verdicts = buffer_fetch(device, &slot->verdicts, count);
     return device_wait(device, error)
                ? -1
                : format_per_read(&judged, slot->engine->team, &slot->rows, error);

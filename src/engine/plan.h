@@ -2,7 +2,7 @@
 #ifndef BAMSIFT_ENGINE_PLAN_H
 #define BAMSIFT_ENGINE_PLAN_H
 
-#include "io/sink.h"
+#include "engine/selection.h"
 #include "io/source.h"
 #include "report/reports.h"
 
@@ -12,6 +12,7 @@ struct plan {
     struct source_options input;
     struct sink_options output;
     struct recipe recipe;
+    struct selection selection;
     const char *reference; /* for the stages; CRAM's is in `input` and `output` */
     bool ignore_reference_length;
     struct index_options index;

@@ -42,8 +42,8 @@ static int report_fault(struct slot *slot, uint32_t index, enum record_fault fau
     else
         describe_error(&cause, "%s", causes[fault]);
     bool named = fault != FAULT_FIELDS;
-    return fail(error, "%s: record %" PRIu64 "%s%.*s%s: %s", source_name(slot->engine->source),
-                slot->first_record + index + 1, named ? " (" : "", named ? start[AT_NAME_SIZE] : 0,
+    return fail(error, "%s: record %" PRIu64 "%s%.*s%s: %s", source_name(slot->chunk.source),
+                slot->first_record - slot->earlier_records + index + 1, named ? " (" : "", named ? start[AT_NAME_SIZE] : 0,
                 (const char *)start + AT_NAME, named ? ")" : "", cause.message);
 }
 

@@ -34,9 +34,19 @@ static int find_target(const char *path, char target[PATH_MAX])
     return errno = ELOOP, -1;
 }
 
+int outputs_protect(struct outputs *outputs, const char *path, struct error *error)
+{
+    const char **inputs = reallocarray(outputs->inputs, outputs->n_inputs + 1, sizeof *inputs);
+    if (!inputs)
+        return fail_memory(error);
+    outputs->inputs = inputs;
+    inputs[outputs->n_inputs++] = path;
+    return 0;
+}
+
 static bool is_input(const struct outputs *outputs, const struct stat *facts)
 {
-    for (size_t i = 0; i < COUNT_OF(outputs->inputs); i++) {
+    for (size_t i = 0; i < outputs->n_inputs; i++) {
         const char *input = outputs->inputs[i];
         struct stat other;
         if (input &&
@@ -175,4 +185,5 @@ void outputs_free(struct outputs *outputs)
         free(output->partial);
         free(output);
     }
+    free(outputs->inputs);
 }

@@ -14,8 +14,12 @@ struct output {
 
 struct outputs {
     struct output *_Atomic first;
-    const char *inputs[3]; /* files that must not be written over; unused ones are NULL */
+    const char **inputs;
+    size_t n_inputs;
 };
+
+/* Keeps outputs from being written over an input. `path` may be NULL. */
+CHECKED int outputs_protect(struct outputs *outputs, const char *path, struct error *error);
 
 /* "-" is standard output. */
 CHECKED int output_open(struct outputs *outputs, const char *path, struct output **output,

@@ -69,7 +69,7 @@ static int open_file(struct sink *sink, const struct sink_options *options, int 
         (format == cram && options->reference &&
          hts_set_fai_filename(sink->file, options->reference)) ||
         (threads > 1 && hts_set_threads(sink->file, threads)) ||
-        sam_hdr_write(sink->file, sink->header) < 0)
+        (!(format == sam && options->omits_header) && sam_hdr_write(sink->file, sink->header) < 0))
         return fail_writing(sink, error);
     return 0;
 }

@@ -15,6 +15,7 @@ struct sink_options {
     const char *index_path; /* NULL for the usual one */
     enum index_format index_format;
     bool write_index;
+    bool omits_header; /* if the format is SAM */
 };
 
 enum sink_kind {

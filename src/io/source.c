@@ -3,13 +3,14 @@
 #include <fcntl.h>
 #include <htslib/bgzf.h>
 #include <htslib/cram.h>
+#include <htslib/faidx.h>
 #include <htslib/hfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/portable.h"
 #include "io/htslib.h"
 #include "io/source_bytes.h"
+#include "record/view.h"
 
 /* A larger pipe lets the program before us run on while we decode. */
 enum { PIPE_SIZE = 1 << 20 };
@@ -17,6 +18,11 @@ enum { PIPE_SIZE = 1 << 20 };
 static bool is_standard_input(const struct source *source)
 {
     return strcmp(source->options->path, "-") == 0;
+}
+
+static bool reads_regions(const struct source_options *options)
+{
+    return (options->n_regions || options->region_table) && !options->header_only;
 }
 
 static int open_file(struct source *source, struct error *error)
@@ -57,7 +63,8 @@ static int prepare_cram(struct source *source, struct error *error)
 {
     const struct source_options *options = source->options;
     htsFile *file = source->file;
-    int threads = team_size(source->team);
+    int threads = team_size(source->team) / (options->n_more_paths + 1);
+    int placing = reads_regions(options) ? SAM_FLAG | SAM_RNAME | SAM_POS | SAM_CIGAR : 0;
     source->kind = CHUNK_BAM;
     source->record = bam_init1();
     if (!source->record)
@@ -66,7 +73,7 @@ static int prepare_cram(struct source *source, struct error *error)
         return fail(error, "%s: %s", options->reference, htslib_cause());
     if (drop_remote_references(cram_fd_get_header(file->fp.cram)) ||
         (options->cram_fields &&
-         hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, options->cram_fields)) ||
+         hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, options->cram_fields | placing)) ||
         (threads > 1 && hts_set_threads(file, threads)))
         return fail(error, "%s: %s", source->name, htslib_cause());
     return 0;
@@ -98,28 +105,59 @@ static int prepare_bam(struct source *source, struct error *error)
     return source->descriptor < 0 ? fail(error, "%s: %s", source->name, strerror(errno)) : 0;
 }
 
-int source_open(const struct source_options *options, struct team *team, struct source **opened,
-                struct error *error)
+static int offer_contigs(struct source *source, struct error *error)
 {
-    struct source *source = *opened = malloc(sizeof *source);
+    const struct source_options *options = source->options;
+    const char *table = options->contig_table;
+    char *index = NULL;
+    if (!table && options->contigs_from_reference && options->reference &&
+        !(table = index = fai_path(options->reference)))
+        return fail(error, "%s: %s", options->reference, htslib_cause());
+    int status = table && hts_set_fai_filename(source->file, table) ? fail_memory(error) : 0;
+    free(index);
+    return status;
+}
+
+static struct source *new_source(const struct source_options *options, struct team *team)
+{
+    struct source *source = malloc(sizeof *source);
+    if (source)
+        *source = (struct source){
+            .options = options, .team = team, .descriptor = -1, .last_block = INT64_MAX};
+    return source;
+}
+
+int open_one(const struct source_options *options, struct team *team, struct source **opened,
+             struct error *error)
+{
+    struct source *source = *opened = new_source(options, team);
     if (!source)
         return fail_memory(error);
-    *source = (struct source){.options = options, .team = team, .descriptor = -1};
     source->name = is_standard_input(source) ? "standard input" : options->path;
     if (open_file(source, error))
         return -1;
-    if (hts_check_EOF(source->file) == 0 && source_missing_eof(source, error))
+    enum htsExactFormat format = source->format = source->file->format.format;
+    if ((hts_check_EOF(source->file) == 0 && source_missing_eof(source, error)) ||
+        (format == sam && offer_contigs(source, error)))
         return -1;
     errno = 0;
     source->header = sam_hdr_read(source->file);
     if (!source->header)
         return fail(error, "%s: cannot read the header: %s", source->name, htslib_cause());
-    enum htsExactFormat format = source_format(source);
-    if (options->n_regions)
-        return format == cram && prepare_cram(source, error) ? -1 : open_regions(source, error);
-    return format == bam   ? prepare_bam(source, error)
-           : format == sam ? prepare_sam(source, error)
-                           : prepare_cram(source, error);
+    if (format == bam   ? prepare_bam(source, error)
+        : format == sam ? prepare_sam(source, error)
+                        : prepare_cram(source, error))
+        return -1;
+    return reads_regions(options) ? open_regions(source, error) : 0;
+}
+
+int source_open(const struct source_options *options, struct team *team, struct source **opened,
+                struct error *error)
+{
+    if (options->n_more_paths == 0)
+        return open_one(options, team, opened, error);
+    return (*opened = new_source(options, team)) ? open_several(*opened, error)
+                                                 : fail_memory(error);
 }
 
 void source_close(struct source *source)
@@ -128,8 +166,8 @@ void source_close(struct source *source)
         return;
     if (source->descriptor >= 0)
         close(source->descriptor);
-    hts_itr_destroy(source->iterator);
-    hts_idx_destroy(source->index);
+    close_regions(source->query);
+    close_several(source->several);
     if (source->file)
         hts_close(source->file);
     sam_hdr_destroy(source->header);
@@ -150,19 +188,46 @@ const char *source_name(const struct source *source)
 
 enum htsExactFormat source_format(const struct source *source)
 {
-    return source->file->format.format;
+    return source->format;
 }
 
 bool source_has_blocks(const struct source *source)
 {
-    return source->kind == CHUNK_BLOCKS;
+    return source->kind == CHUNK_BLOCKS && !source->query;
 }
 
-int source_read(struct source *source, struct chunk *chunk, struct error *error)
+static void begin_chunk(struct chunk *chunk, const struct source *source, enum chunk_kind kind)
 {
-    chunk->kind = source->kind;
+    chunk->source = source;
+    chunk->kind = kind;
     chunk->size = chunk->n_blocks = chunk->plain_size = 0;
-    chunk->last = false;
+    chunk->ends_file = chunk->last = false;
+}
+
+int read_picked(struct source *source, struct chunk *chunk, struct error *error)
+{
+    begin_chunk(chunk, source, CHUNK_BAM);
+    for (size_t room = MIN_OF(chunk->goal, chunk->capacity); room && !chunk->last;) {
+        if (source->picked_size == 0) {
+            if (source->pick(source, &source->picked, error))
+                return -1;
+            chunk->last = !source->picked;
+            source->picked_size = source->picked ? record_size(source->picked) : 0;
+            continue;
+        }
+        size_t size = MIN_OF(room, source->picked_size);
+        memcpy(chunk->bytes + chunk->size, source->picked, size);
+        source->picked += size;
+        source->picked_size -= size;
+        room -= size;
+        chunk->plain_size = chunk->size += (uint32_t)size;
+    }
+    return 0;
+}
+
+int read_body(struct source *source, struct chunk *chunk, struct error *error)
+{
+    begin_chunk(chunk, source, source->kind);
     if (source->kind == CHUNK_SAM)
         return read_lines(source, chunk, error);
 
@@ -183,4 +248,19 @@ int source_read(struct source *source, struct chunk *chunk, struct error *error)
     }
     chunk->size = chunk->plain_size = (uint32_t)taken;
     return 0;
+}
+
+int source_read(struct source *source, struct chunk *chunk, struct error *error)
+{
+    int status = 0;
+    if (source->options->header_only) {
+        begin_chunk(chunk, source, CHUNK_BAM);
+        chunk->last = true;
+    } else {
+        status = (source->several ? read_several
+                  : source->pick  ? read_picked
+                                  : read_body)(source, chunk, error);
+    }
+    chunk->ends_file |= chunk->last;
+    return status;
 }

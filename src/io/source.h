@@ -9,16 +9,22 @@
 
 struct source_options {
     const char *path;
+    char **more_paths; /* of inputs with the same contigs, to be read as one with it */
+    int n_more_paths;
     const char *reference; /* for CRAM */
+    /* SAM without @SQ lines takes its contigs from this table, or else from the reference. */
+    const char *contig_table;
+    bool contigs_from_reference;
     htsFormat format;
     int cram_fields; /* those that are needed, or 0 for all */
-    bool ignore_missing_eof;
+    bool ignore_missing_eof, header_only;
 
     /* With regions, only the records that overlap each are read, through the index. */
     char **regions;
     int n_regions;
-    bool merge_regions;     /* so that each record comes once, in the file's order */
-    const char *index_path; /* NULL for the usual one */
+    bool merge_regions;       /* so that each record comes once, in the file's order */
+    const char *region_table; /* with merge_regions: a BED file, which any regions narrow */
+    const char *index_path;   /* NULL for the usual one */
 };
 
 enum chunk_kind {
@@ -37,14 +43,13 @@ struct chunk {
     uint32_t capacity, most_blocks; /* at least BLOCK_MAX_SIZE and 1 */
     uint32_t goal;                  /* of decoded bytes */
 
+    const struct source *source; /* of several inputs, the one that it is from */
     enum chunk_kind kind;
     uint32_t size, n_blocks, plain_size;
     kstring_t text; /* in place of `bytes` for SAM */
     uint64_t place; /* its first byte's offset in the file, or for SAM its first line's number */
-    bool last;
+    bool ends_file, last;
 };
-
-struct source;
 
 CHECKED int source_open(const struct source_options *options, struct team *team,
                         struct source **source, struct error *error);
@@ -55,6 +60,8 @@ const char *source_name(const struct source *source);
 enum htsExactFormat source_format(const struct source *source);
 /* Whether the body comes as CHUNK_BLOCKS. */
 bool source_has_blocks(const struct source *source);
+/* Whether it is several inputs, merged in coordinate order. */
+bool source_is_merged(const struct source *source);
 
 /* The input's size in bytes. A pipe is read ahead by `enough`, and gives UINT64_MAX if it goes on.
  */
@@ -68,7 +75,9 @@ void source_prefetch(const struct source *source, size_t size);
 CHECKED int source_read(struct source *source, struct chunk *chunk, struct error *error);
 
 /* Turns a CHUNK_SAM into BAM records. Any number of threads at a time. */
-CHECKED int source_parse(const struct source *source, const struct chunk *chunk,
-                         struct parts *records, struct error *error);
+CHECKED int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error);
+/* Fails for the first block whose enum block_fault says so. */
+CHECKED int chunk_check_blocks(const struct chunk *chunk, const uint8_t *faults,
+                               struct error *error);
 
 #endif

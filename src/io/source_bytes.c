@@ -50,7 +50,7 @@ static int decode_records(struct source *source, size_t wanted, struct error *er
     while (source->ahead.l < wanted && !source->drained) {
         struct error cause;
         errno = 0;
-        int status = source->index ? read_region_record(source)
+        int status = source->query ? read_region_record(source)
                                    : sam_read1(source->file, source->header, source->record);
         source->n_decoded++;
         source->drained = status == -1;
@@ -58,7 +58,7 @@ static int decode_records(struct source *source, size_t wanted, struct error *er
             return fail(error, "%s: record %" PRIu64 ": %s", source->name, source->n_decoded,
                         status < 0 ? htslib_cause() : cause.message);
     }
-    bool cut = source->drained && !source->index && source->file->is_cram &&
+    bool cut = source->drained && !source->query && source->file->is_cram &&
                cram_eof(source->file->fp.cram) == 2;
     return cut ? source_missing_eof(source, error) : 0;
 }
@@ -104,6 +104,12 @@ static int read_ahead(struct source *source, size_t wanted, struct error *error)
 
 int source_weigh(struct source *source, uint64_t enough, uint64_t *size, struct error *error)
 {
+    if (source->several)
+        return weigh_several(source, enough, size, error);
+    if (source->options->header_only || source->pick) {
+        *size = source->pick ? weigh_regions(source) : 0;
+        return 0;
+    }
     if (source->file_size < 0 && read_ahead(source, enough, error))
         return -1;
     *size = source->file_size >= 0 ? (uint64_t)source->file_size
@@ -114,7 +120,7 @@ int source_weigh(struct source *source, uint64_t enough, uint64_t *size, struct 
 
 void source_prefetch(const struct source *source, size_t size)
 {
-    if (source->descriptor >= 0)
+    if (source->descriptor >= 0 && !source->query)
         posix_fadvise(source->descriptor, (off_t)source->offset, (off_t)size, POSIX_FADV_WILLNEED);
 }
 

@@ -10,6 +10,7 @@ struct source {
     struct team *team;
     htsFile *file;
     sam_hdr_t *header;
+    enum htsExactFormat format;
     enum chunk_kind kind;
 
     int descriptor;    /* of a regular file of blocks, which is read in parallel; else -1 */
@@ -24,10 +25,23 @@ struct source {
     double packed_share; /* of the last chunk's inflated size */
     bool after_eof_block;
 
-    hts_idx_t *index; /* set when regions are read */
-    hts_itr_t *iterator;
-    int next_region;
+    struct query *query;     /* set when regions are read */
+    uint64_t body_start;     /* a virtual offset */
+    uint64_t last_block;     /* no block is read that begins after this */
+    struct several *several; /* set when this stands for several inputs */
+
+    /* Set when records are chosen one by one. It gives NULL at the end. */
+    int (*pick)(struct source *source, const uint8_t **record, struct error *error);
+    const uint8_t *picked; /* what a full chunk left of the last one */
+    size_t picked_size;
 };
+
+/* As source_open, for options->path alone. */
+CHECKED int open_one(const struct source_options *options, struct team *team,
+                     struct source **source, struct error *error);
+/* A chunk of the file itself, and one of picked records. */
+CHECKED int read_body(struct source *source, struct chunk *chunk, struct error *error);
+CHECKED int read_picked(struct source *source, struct chunk *chunk, struct error *error);
 
 /* Takes `wanted` bytes, or fewer at the end. */
 CHECKED int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken,
@@ -40,6 +54,14 @@ CHECKED int source_missing_eof(const struct source *source, struct error *error)
 CHECKED int open_regions(struct source *source, struct error *error);
 /* Returns as sam_read1 does. */
 int read_region_record(struct source *source);
+uint64_t weigh_regions(const struct source *source);
+void close_regions(struct query *query);
+
+CHECKED int open_several(struct source *source, struct error *error);
+CHECKED int read_several(struct source *source, struct chunk *chunk, struct error *error);
+CHECKED int weigh_several(struct source *source, uint64_t enough, uint64_t *size,
+                          struct error *error);
+void close_several(struct several *several);
 
 CHECKED int read_blocks(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int read_lines(struct source *source, struct chunk *chunk, struct error *error);

@@ -50,11 +50,6 @@ int read_lines(struct source *source, struct chunk *chunk, struct error *error)
     return 0;
 }
 
-struct parsing {
-    const struct source *source;
-    const struct chunk *chunk;
-};
-
 /* `line` is a copy, because htslib writes into it and reads a little past its end. */
 static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, kstring_t *out,
                       struct error *error)
@@ -74,8 +69,8 @@ static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, k
 /* Takes the lines that begin in [first, end). */
 static int parse_share(void *context, size_t first, size_t end, kstring_t *out, struct error *error)
 {
-    const struct parsing *job = context;
-    const char *text = job->chunk->text.s, *next;
+    const struct chunk *chunk = context;
+    const char *text = chunk->text.s, *next;
     const char *at = first ? (const char *)rawmemchr(text + first - 1, '\n') + 1 : text;
     kstring_t line = KS_INITIALIZE;
     bam1_t *b = bam_init1();
@@ -88,19 +83,19 @@ static int parse_share(void *context, size_t first, size_t end, kstring_t *out, 
         if (ks_resize(ks_clear(&line), length + BUFFER_PADDING) < 0 ||
             kputsn(at, length, &line) < 0)
             status = fail_memory(error);
-        else if (length && parse_line(job->source, &line, b, out, &cause))
-            status =
-                fail(error, "%s: line %" PRIu64 ": %s", job->source->name,
-                     job->chunk->place + count_lines(text, (size_t)(at - text)), cause.message);
+        else if (length && parse_line(chunk->source, &line, b, out, &cause))
+            status = fail(error, "%s: line %" PRIu64 ": %s", chunk->source->name,
+                          chunk->place + count_lines(text, (size_t)(at - text)), cause.message);
     }
     bam_destroy1(b);
     ks_free(&line);
     return status;
 }
 
-int source_parse(const struct source *source, const struct chunk *chunk, struct parts *records,
-                 struct error *error)
+int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error)
 {
-    struct parsing job = {source, chunk};
-    return parts_make(records, source->team, chunk->text.l, PARSE_SHARE, parse_share, &job, error);
+    int status = parts_make(records, chunk->source->team, chunk->text.l, PARSE_SHARE, parse_share,
+                            chunk, error);
+    chunk->plain_size = (uint32_t)parts_size(records);
+    return status;
 }

@@ -28,4 +28,9 @@ enum block_fault {
     BLOCK_BAD_CRC,
 };
 
+struct libdeflate_decompressor;
+
+/* On the host. */
+enum block_fault inflate_block(struct libdeflate_decompressor *inflater, const uint8_t *packed, const struct block *block, uint8_t *plain);
+
 #endif

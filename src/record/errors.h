@@ -2,8 +2,8 @@
 #ifndef BAMSIFT_RECORD_ERRORS_H
 #define BAMSIFT_RECORD_ERRORS_H
 
-#include "record/bases.h"
 #include "record/cigar.h"
+#include "record/conversions.h"
 
 /* In order of preference. */
 enum mismatch_source { FROM_REFERENCE, FROM_MD, FROM_NM, FROM_CIGAR, FROM_NOWHERE };
@@ -15,7 +15,7 @@ enum mismatch_source { FROM_REFERENCE, FROM_MD, FROM_NM, FROM_CIGAR, FROM_NOWHER
 
 struct counting {
     uint32_t sources; /* a bit for each enum mismatch_source that may be used */
-    bool ignore_hard_clips;
+    bool ignore_hard_clips, count_conversions;
 };
 
 struct cigar_totals {
@@ -80,6 +80,7 @@ SHARED uint64_t clipped_after(const struct cigar_totals *t, const struct contig 
 
 struct error_counts {
     uint32_t matches, mismatches; /* both 0 if the source is FROM_NOWHERE */
+    uint32_t converted;           /* the matches that are bisulfite conversions */
     uint32_t inserted, deleted, gaps, clipped;
     uint32_t source;
 };
@@ -141,6 +142,83 @@ SHARED int64_t mismatches_from_nm(const uint8_t *tag, const struct cigar_totals 
     return mismatches <= (int64_t)aligned_bases(t) ? mismatches : -1;
 }
 
+SHARED enum conversion forgiven_conversion(const struct record *r, struct counting how)
+{
+    return how.count_conversions ? NO_CONVERSION : record_conversion(r);
+}
+
+SHARED uint64_t conversions_from_reference(const struct record *r, const struct genome *genome,
+                                           enum conversion conversion)
+{
+    const uint64_t from = conversion * LOWEST_BIT_OF_BASES;
+    const uint64_t to = converted_base(conversion) * LOWEST_BIT_OF_BASES;
+    const struct contig *contig = &genome->contigs[r->contig];
+    uint64_t count = 0;
+    for (struct cigar_walk op = cigar_begin(r); cigar_next(&op);) {
+        uint32_t length = (uint32_t)clamp_i64(contig->known - op.position, 0, op.length);
+        for (uint32_t at = 0; op_aligns(op.op) && at < length; at += 16) {
+            uint64_t read = sixteen_bases(r->bases, (uint64_t)op.base + at);
+            uint64_t under =
+                sixteen_bases(genome->bases, contig->start + (uint64_t)op.position + at);
+            count += (uint64_t)count_ones(~bases_not_zero((read ^ to) | (under ^ from)) &
+                                          first_bases(length - at));
+        }
+    }
+    return count;
+}
+
+/* For an MD that mismatches_from_md has accepted. */
+SHARED uint64_t conversions_from_md(const struct record *r, const uint8_t *md,
+                                    enum conversion conversion)
+{
+    struct cigar_walk op = cigar_begin(r);
+    uint64_t count = 0, number = 0, offset = 0; /* in aligned bases, from the start of `op` */
+    bool deleting = false;
+    for (; *md && r->length; md++) {
+        uint32_t digit = (uint32_t)*md - '0';
+        deleting = digit >= 10 && (deleting || *md == '^');
+        offset += digit < 10 ? 0 : number;
+        number = digit < 10 ? 10 * number + digit : 0;
+        if (digit < 10 || deleting)
+            continue;
+        while (!op_aligns(op.op) || offset >= op.length) {
+            offset -= op_aligns(op.op) ? op.length : 0;
+            cigar_next(&op);
+        }
+        count += (*md | 0x20) == (conversion == C_TO_T ? 'c' : 'g') &&
+                 base_at(r->bases, (uint64_t)op.base + offset) == converted_base(conversion);
+        offset++;
+    }
+    return count;
+}
+
+/* NM and X operations do not say which bases differ, so they are taken as they are. */
+SHARED uint64_t count_conversions(const struct record *r, const struct genome *genome,
+                                  uint32_t source, enum conversion conversion)
+{
+    if (conversion && source == FROM_REFERENCE)
+        return conversions_from_reference(r, genome, conversion);
+    if (conversion && source == FROM_MD)
+        return conversions_from_md(r, tag_text(tag_find(r->tags, r->end, TAG_NAME('M', 'D'))),
+                                   conversion);
+    return 0;
+}
+
+/* The clips at each end that would lie on the contig. */
+struct clips {
+    uint64_t before, after;
+};
+
+SHARED struct clips count_clips(const struct record *r, const struct cigar_totals *t,
+                                const struct genome *genome, struct counting how)
+{
+    uint64_t before = t->soft_before + (how.ignore_hard_clips ? 0 : t->hard_before);
+    uint64_t after = t->soft_after + (how.ignore_hard_clips ? 0 : t->hard_after);
+    struct clips clips = {clipped_before(r, before),
+                          clipped_after(t, &genome->contigs[r->contig], after)};
+    return clips;
+}
+
 SHARED struct error_counts count_errors(const struct record *r, const struct cigar_totals *t,
                                         const struct genome *genome, struct counting how)
 {
@@ -162,17 +240,19 @@ SHARED struct error_counts count_errors(const struct record *r, const struct cig
         if (mismatches >= 0)
             break;
     }
-    uint64_t before = t->soft_before + (how.ignore_hard_clips ? 0 : t->hard_before);
-    uint64_t after = t->soft_after + (how.ignore_hard_clips ? 0 : t->hard_after);
+    struct clips clips = count_clips(r, t, genome, how);
     struct error_counts counts;
+    counts.converted =
+        mismatches > 0 ? (uint32_t)count_conversions(r, genome, source, forgiven_conversion(r, how))
+                       : 0;
+    mismatches -= counts.converted;
     counts.source = source;
     counts.mismatches = mismatches < 0 ? 0 : saturate_u32((uint64_t)mismatches);
     counts.matches = mismatches < 0 ? 0 : saturate_u32(compared - (uint64_t)mismatches);
     counts.inserted = saturate_u32(t->inserted);
     counts.deleted = saturate_u32(t->deleted);
     counts.gaps = saturate_u32(t->gaps);
-    counts.clipped = saturate_u32(clipped_before(r, before) +
-                                  clipped_after(t, &genome->contigs[r->contig], after));
+    counts.clipped = saturate_u32(clips.before + clips.after);
     return counts;
 }
 
@@ -185,6 +265,12 @@ SHARED uint64_t total_errors(const struct error_counts *counts)
 SHARED uint64_t alignment_columns(const struct error_counts *counts)
 {
     return counts->source == FROM_NOWHERE ? 0 : counts->matches + total_errors(counts);
+}
+
+/* The same where each gap counts once. */
+SHARED uint64_t gap_compressed_columns(const struct error_counts *counts)
+{
+    return (uint64_t)counts->matches + counts->mismatches + counts->gaps;
 }
 
 SHARED double identity(const struct error_counts *counts)

@@ -1,5 +1,7 @@
 #include "report/verdicts.h"
 
+#include <inttypes.h>
+
 enum { ROWS_IN_A_PART = 8192, LONGEST_NUMBERS = 256, IDENTITY_SCALE = 1000000 };
 
 #define VERDICT_NAME(constant, name) name,
@@ -11,6 +13,17 @@ uint64_t records_judged(const struct verdict_counts *counts)
     for (int i = 0; i < N_VERDICTS; i++)
         total += counts->of[i];
     return total;
+}
+
+void write_count(FILE *out, const struct verdict_counts *counts)
+{
+    fprintf(out, "%" PRIu64 "\n", counts->of[KEPT]);
+}
+
+void write_json_counts(FILE *out, const struct verdict_counts *counts)
+{
+    uint64_t total = records_judged(counts), kept = counts->of[KEPT];
+    fprintf(out, "{\n    \"records_processed\" : %" PRIu64 ",\n    \"records_filter_accepted\" : %" PRIu64 ",\n    \"records_filter_rejected\" : %" PRIu64 "\n}\n", total, kept, total - kept);
 }
 
 const char per_read_header[] =

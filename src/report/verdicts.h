@@ -8,10 +8,15 @@
 struct verdict_counts {
     uint64_t of[N_VERDICTS];
     uint64_t unchecked; /* kept, though a rule could not be computed for them */
+    uint64_t corrected; /* had a wrong NM or MD */
 };
 
 extern const char *const verdict_names[N_VERDICTS];
 uint64_t records_judged(const struct verdict_counts *counts);
+
+/* As samtools view -c and --save-counts write them. */
+void write_count(FILE *out, const struct verdict_counts *counts);
+void write_json_counts(FILE *out, const struct verdict_counts *counts);
 
 extern const char per_read_header[];
 

@@ -3,7 +3,8 @@
 #ifndef BAMSIFT_STAGE_CHECK_H
 #define BAMSIFT_STAGE_CHECK_H
 
-#include "stage/work.h"
+#include "stage/calmd.h"
+#include "stage/field_rules.h"
 
 /* htslib's own checks, for a record whose fields fit. */
 SHARED enum record_fault find_fault(const struct work *work, const struct record *r)
@@ -55,10 +56,18 @@ SHARED void check_record(const struct work *work, uint32_t index)
         raise_fault(work, index, fault);
         return;
     }
-    work->verdicts[index] = (uint8_t)judge_fields(&recipe->rules, &r);
+    set_failures(work, index,
+                 judge_fields(&recipe->rules, &recipe->lists, &r, recipe->measure_all));
     if ((recipe->needs_all_bases || (recipe->needs_bases && is_measured(work, index))) &&
-        r.length && record_is_aligned(&r))
+        (recipe->edits.use_equals ? calmd_compares(&r) : r.length && record_is_aligned(&r)))
         want_bases(work, index, &r);
+}
+
+/* The host has evaluated the expression. */
+SHARED void collect_expression_verdict(const struct work *work, uint32_t index)
+{
+    if (!work->expression_holds[index])
+        add_failures(work, index, RULE_BIT(RULE_EXPRESSION));
 }
 
 #endif

@@ -19,12 +19,12 @@ SHARED struct window edit_window(const struct work *work, const struct record *r
 
 SHARED void propose_edit_pair(const struct work *work, uint32_t index)
 {
-    if (work->verdicts[index] != KEPT)
+    const struct measure *measure = &work->measures[index];
+    if (!measure->counted || (work->verdicts[index] != KEPT && !work->recipe.edits.gives_reasons))
         return;
     struct record r = batch_record(&work->batch, index);
-    struct measure *measure = &work->measures[index];
     if (!record_meets_reference(&r, &work->genome)) {
-        measure->unchecked = true;
+        add_failures(work, index, UNCHECKED);
         return;
     }
     uint64_t matches = measure->errors.matches;
@@ -54,7 +54,7 @@ SHARED void collect_edit_verdict(const struct work *work, uint32_t index)
 {
     const struct pair *pair = &work->pairs.pairs[index];
     if (pair->result == PAIR_TOO_FAR)
-        work->verdicts[pair->owner] = RULE_EDITS;
+        add_failures(work, pair->owner, RULE_BIT(RULE_EDITS));
 }
 
 #endif

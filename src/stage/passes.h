@@ -13,6 +13,7 @@
  * threads share an item. */
 #define FOR_EACH_PASS(SOLO, SPLIT) \
     SOLO(check_record)             \
+    SOLO(collect_expression_verdict) \
     SOLO(count_record_errors)      \
     SOLO(propose_edit_pair)        \
     SPLIT(fill_edit_pair, 16)      \
@@ -20,6 +21,7 @@
     SOLO(propose_score_pair)       \
     SPLIT(fill_score_pair, 16)     \
     SOLO(collect_score)            \
+    SOLO(compare_md) \
     SOLO(size_record)              \
     SPLIT(emit_record, 8)          \
     SOLO(describe_for_index)       \

@@ -11,6 +11,8 @@
 /* The part of a command's plan that concerns single records. */
 struct recipe {
     struct rules rules;
+    struct lists lists;
+    struct edits edits;
     struct counting counting;
     struct scoring scoring;
     struct ordering order;
@@ -46,14 +48,21 @@ enum record_fault {
 struct status {
     uint64_t fault; /* inverted, so that 0 is none and the largest is the earliest record's */
     uint64_t n_wanted, n_pairs, arena_size;
-    uint64_t verdicts[N_VERDICTS], n_unchecked;
+    uint64_t verdicts[N_VERDICTS], n_unchecked, n_corrected;
 };
 
 struct measure {
     struct error_counts errors;
     int32_t score, own_score;
     bool counted, scored;
-    bool unchecked; /* it passed a rule that could not be computed for it */
+};
+
+/* How a record's NM and MD are to change. */
+struct md_repair {
+    uint32_t wrong_nm, wrong_md; /* where the tags to be removed lie in the record, or 0 */
+    uint32_t edits;
+    uint32_t md_size; /* with its NUL, or 0 if no MD is added */
+    bool adds_nm;
 };
 
 /* A kept record's place in the output: its number above these bits, its offset in them. */
@@ -73,11 +82,15 @@ struct work {
     struct batch batch;
     struct status *status;
     uint8_t *verdicts;
+    uint32_t *failures; /* the rules found failed, which with measure_all is all that were */
+    const uint8_t *expression_holds;
+    struct md_repair *md_repairs;
     struct measure *measures;
     uint32_t *pieces_asked; /* a flag for each piece of the genome */
     uint32_t *wanted;       /* the pieces newly flagged */
     struct pair_set pairs;
     uint64_t *places;
+    bool emits_rejects;
     struct batch output;
     uint32_t output_lead; /* where its first record goes */
     struct holding holding;
@@ -93,6 +106,19 @@ SHARED struct record batch_record(const struct batch *batch, uint32_t index)
 SHARED void raise_fault(const struct work *work, uint32_t index, enum record_fault fault)
 {
     keep_largest(&work->status->fault, ~((uint64_t)index << 8 | fault));
+}
+
+SHARED void set_failures(const struct work *work, uint32_t index, uint32_t failures)
+{
+    uint32_t failed = failures & ~UNCHECKED;
+    work->failures[index] = failures;
+    work->verdicts[index] = (uint8_t)(failed ? trailing_zeros(failed) : KEPT);
+}
+
+SHARED void add_failures(const struct work *work, uint32_t index, uint32_t failures)
+{
+    if (failures)
+        set_failures(work, index, work->failures[index] | failures);
 }
 
 SHARED bool is_measured(const struct work *work, uint32_t index)
