@@ -66,7 +66,8 @@ const struct setting counting_settings[] = {
      "reference, md, nm or cigar [the first that serves]"},
     {0, "ignore-hard-clips", NULL, set_true, FIELD(plan.recipe.counting.ignore_hard_clips),
      "count only soft clips as clipped"},
-    {0, "count-conversions", NULL, set_true, FIELD(plan.recipe.counting.count_conversions), "count bisulfite conversions as mismatches"},
+    {0, "count-conversions", NULL, set_true, FIELD(plan.recipe.counting.count_conversions),
+     "count bisulfite conversions as mismatches"},
     {0},
 };
 

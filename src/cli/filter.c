@@ -67,10 +67,11 @@ const struct command filter_command = {
     .name = "filter",
     .arguments = "[INPUT...]",
     .summary = "Select, tag, rescore, sort, index and report in one pass",
-    .tables = (const struct setting *const[]){view_rule_settings, own_rule_settings, view_edit_settings, tag_settings, counting_settings, view_format_settings,
-                                              result_settings, memory_settings, qc_settings,
-                                              gate_settings, output_settings,
-                                              reference_settings, run_settings, NULL},
+    .tables =
+        (const struct setting *const[]){
+            view_rule_settings, own_rule_settings, view_edit_settings, tag_settings,
+            counting_settings, view_format_settings, result_settings, memory_settings, qc_settings,
+            gate_settings, output_settings, reference_settings, run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

@@ -11,8 +11,8 @@
 enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
 static const struct command *const commands[] = {
-    &filter_command,   &qc_command, &view_command, &calmd_command,     &stats_command, &flagstat_command,
-    &idxstats_command, &coverage_command, &sort_command,  &index_command,
+    &filter_command,   &qc_command,       &view_command,     &calmd_command, &stats_command,
+    &flagstat_command, &idxstats_command, &coverage_command, &sort_command,  &index_command,
 };
 
 static struct outputs outputs;
@@ -95,7 +95,8 @@ static int print_findings(const struct command *command, const struct request *r
                     "depth and coverage\n",
                     command->name, side == SIDE_INPUT ? "input" : "output");
     if (outcome->verdicts.corrected && !request->quiet && !command->reports_verdicts)
-        fprintf(stderr, "bamsift %s: corrected NM or MD in %" PRIu64 " records\n", command->name, outcome->verdicts.corrected);
+        fprintf(stderr, "bamsift %s: corrected NM or MD in %" PRIu64 " records\n", command->name,
+                outcome->verdicts.corrected);
     for (const struct gate *gate = gates.gate; gate < gates.gate + gates.count; gate++) {
         if (gate->passed)
             continue;

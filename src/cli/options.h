@@ -47,7 +47,8 @@ struct command {
     bool reports_verdicts;
 };
 
-extern const struct command filter_command, qc_command, flagstat_command, view_command, calmd_command;
+extern const struct command filter_command, qc_command, flagstat_command, view_command,
+    calmd_command;
 extern const struct command sort_command, index_command;
 extern const struct command stats_command, idxstats_command, coverage_command;
 

@@ -3,8 +3,7 @@
 
 static int parse_orientation(const char *text, void *field, struct error *error)
 {
-    static const char *const words[] = {
-        [INWARD] = "fr", [OUTWARD] = "rf", [SAME_STRAND] = "ff"};
+    static const char *const words[] = {[INWARD] = "fr", [OUTWARD] = "rf", [SAME_STRAND] = "ff"};
     return parse_word(text, words, COUNT_OF(words), field, error);
 }
 

@@ -17,7 +17,8 @@ int size_output(struct slot *slot, struct error *error)
         return -1;
     if (place_offset(total) > INT32_MAX)
         return fail(error, "%s: from record %" PRIu64 ": the new tags are too large to write",
-                    source_name(slot->chunk.source), slot->first_record - slot->earlier_records + 1);
+                    source_name(slot->chunk.source),
+                    slot->first_record - slot->earlier_records + 1);
     work->output.count = (uint32_t)place_number(total);
     slot->output_size = OUTPUT_LEAD + (uint32_t)place_offset(total);
     return 0;
@@ -29,7 +30,8 @@ int size_step(void *argument, struct error *error)
     struct engine *engine = slot->engine;
     struct work *work = &slot->work;
     if (work->recipe.edits.calmd) {
-        work->md_repairs = buffer_reserve(&slot->device, &slot->md_repairs, work->batch.count * sizeof *work->md_repairs);
+        work->md_repairs = buffer_reserve(&slot->device, &slot->md_repairs,
+                                          work->batch.count * sizeof *work->md_repairs);
         device_run(&slot->device, PASS_compare_md, work, work->batch.count);
     }
     if (size_output(slot, error))

@@ -6,8 +6,8 @@ enum { MOST_TALLY_MEMORY = 512 << 20 };
 static bool measures_records(const struct plan *plan)
 {
     const struct recipe *recipe = &plan->recipe;
-    return (recipe->rules.active & RULES_ON_ALIGNMENT) ||
-           recipe->tag_errors || recipe->rescore || plan->per_read;
+    return (recipe->rules.active & RULES_ON_ALIGNMENT) || recipe->tag_errors || recipe->rescore ||
+           plan->per_read;
 }
 
 static void add_census_steps(const struct engine *engine, struct route *route, enum side side)
@@ -106,12 +106,16 @@ static struct recipe complete_recipe(const struct plan *plan)
 {
     struct recipe recipe = plan->recipe;
     recipe.measure_all = plan->per_read || recipe.edits.gives_reasons;
-    bool counts_errors =
-        (recipe.rules.active & (RULES_ON_MISMATCHES | RULE_BIT(RULE_EDITS))) || recipe.tag_errors || recipe.rescore || recipe.edits.calmd || plan->per_read || (counts_wanted(&plan->reports, SIDE_OUTPUT) & COUNT_STATS);
+    bool counts_errors = (recipe.rules.active & (RULES_ON_MISMATCHES | RULE_BIT(RULE_EDITS))) ||
+                         recipe.tag_errors || recipe.rescore || recipe.edits.calmd ||
+                         plan->per_read ||
+                         (counts_wanted(&plan->reports, SIDE_OUTPUT) & COUNT_STATS);
     bool surveys_input = counts_wanted(&plan->reports, SIDE_INPUT) & COUNT_STATS;
     recipe.needs_bases = plan->reference && counts_errors;
     recipe.needs_all_bases = plan->reference && surveys_input;
-    recipe.reads_tags = counts_errors || surveys_input || recipe.order.tag || (recipe.rules.active & (RULES_ON_TAGS | RULE_BIT(RULE_EXPRESSION))) || recipe.edits.removes_tags || recipe.edits.gives_reasons;
+    recipe.reads_tags = counts_errors || surveys_input || recipe.order.tag ||
+                        (recipe.rules.active & (RULES_ON_TAGS | RULE_BIT(RULE_EXPRESSION))) ||
+                        recipe.edits.removes_tags || recipe.edits.gives_reasons;
     return recipe;
 }
 
@@ -119,15 +123,18 @@ static int protect_inputs(const struct plan *plan, struct outputs *outputs, stru
 {
     const struct source_options *input = &plan->input;
     const struct selection *selection = &plan->selection;
-    const char *paths[] = {input->path, input->reference, input->index_path, input->contig_table, input->region_table, selection->regions, selection->excluded_regions};
-    const struct words *lists[] = {&selection->names.files, &selection->read_groups.files, &selection->tag_values.files};
+    const char *paths[] = {
+        input->path,         input->reference,   input->index_path,          input->contig_table,
+        input->region_table, selection->regions, selection->excluded_regions};
+    const struct words *lists[] = {&selection->names.files, &selection->read_groups.files,
+                                   &selection->tag_values.files};
     int status = 0;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         status |= outputs_protect(outputs, paths[i], error);
     for (int i = 0; i < input->n_more_paths; i++)
         status |= outputs_protect(outputs, input->more_paths[i], error);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        FOR_EACH_WORD(path, lists[i])
+        FOR_EACH_WORD (path, lists[i])
             status |= outputs_protect(outputs, path, error);
     return status;
 }
@@ -136,8 +143,10 @@ static int open_sink(struct engine *engine, struct outputs *outputs, struct erro
 {
     const struct plan *plan = engine->plan;
     sam_hdr_t *selected;
-    bool failed = selected_header(engine, &selected, error) ||
-                  sink_open(&engine->sink, &plan->output, selected ? selected : source_header(engine->source), plan->recipe.order, outputs, plan->threads, error);
+    bool failed =
+        selected_header(engine, &selected, error) ||
+        sink_open(&engine->sink, &plan->output, selected ? selected : source_header(engine->source),
+                  plan->recipe.order, outputs, plan->threads, error);
     sam_hdr_destroy(selected);
     return failed ? -1 : 0;
 }
@@ -154,7 +163,8 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
         return -1;
     const char *count = plan->selection.count, *json_counts = plan->selection.json_counts;
     if (read_lists(engine, error) || protect_inputs(plan, outputs, error) ||
-        (plan->output.path && open_sink(engine, outputs, error)) || open_rejects(engine, outputs, error) ||
+        (plan->output.path && open_sink(engine, outputs, error)) ||
+        open_rejects(engine, outputs, error) ||
         (count && output_open(outputs, count, &engine->count, error)) ||
         (json_counts && output_open(outputs, json_counts, &engine->json_counts, error)))
         return -1;
@@ -197,8 +207,8 @@ static int stream_records(struct engine *engine, struct error *error)
 {
     bool failed = choose_backend(engine, error) ||
                   device_open(&engine->device, engine->backend, engine->team, error) ||
-                  share_genome(engine, error) || share_lists(engine, error) || make_slots(engine, error) ||
-                  run_steps(engine, error);
+                  share_genome(engine, error) || share_lists(engine, error) ||
+                  make_slots(engine, error) || run_steps(engine, error);
     return failed ? -1 : 0;
 }
 
@@ -217,13 +227,13 @@ static void free_slot(struct slot *slot)
 {
     if (!slot)
         return;
-        device_close(&slot->device);
-        device_close(&slot->host);
-        ks_free(&slot->chunk.text);
-        parts_free(&slot->parsed);
-        parts_free(&slot->rows);
-        parts_free(&slot->text);
-        free(slot);
+    device_close(&slot->device);
+    device_close(&slot->host);
+    ks_free(&slot->chunk.text);
+    parts_free(&slot->parsed);
+    parts_free(&slot->rows);
+    parts_free(&slot->text);
+    free(slot);
 }
 
 static void free_engine(struct engine *engine)

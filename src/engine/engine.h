@@ -40,10 +40,10 @@ struct slot {
     struct chunk chunk;
     struct parts parsed;
     struct stream stream;
-    uint8_t head[4];       /* the stream's first bytes */
-    uint32_t input_size;   /* the stream's, and that of a record begun before it */
-    uint32_t records_end;  /* of the last that ends in the stream */
-    uint64_t first_record; /* its number in the input, from 0 */
+    uint8_t head[4];          /* the stream's first bytes */
+    uint32_t input_size;      /* the stream's, and that of a record begun before it */
+    uint32_t records_end;     /* of the last that ends in the stream */
+    uint64_t first_record;    /* its number in the input, from 0 */
     uint64_t earlier_records; /* of those, in the files before its own */
     struct buffer packed, blocks, faults, plain, offsets;
 
@@ -167,7 +167,8 @@ CHECKED int place_items(struct slot *slot, enum pass pass, uint32_t count, uint6
 CHECKED int open_slot(struct slot *slot, struct error *error);
 step_function read_step, decode_step, split_step;
 /* judge.c */
-step_function check_step, expression_step, count_errors_step, snake_step, rescore_step, describe_step, list_step;
+step_function check_step, expression_step, count_errors_step, snake_step, rescore_step,
+    describe_step, list_step;
 /* emit.c */
 step_function size_step, emit_step;
 /* Places the records that the slot's work emits. */

@@ -21,7 +21,8 @@ static struct batch fetch_judged(struct slot *slot, const uint8_t **verdicts)
     struct device *device = &slot->device;
     uint32_t count = slot->work.batch.count;
     *verdicts = buffer_fetch(device, &slot->verdicts, count);
-    return (struct batch){buffer_fetch(device, &slot->plain, slot->input_size), buffer_fetch(device, &slot->offsets, count * sizeof(uint32_t)), count};
+    return (struct batch){buffer_fetch(device, &slot->plain, slot->input_size),
+                          buffer_fetch(device, &slot->offsets, count * sizeof(uint32_t)), count};
 }
 
 int expression_step(void *argument, struct error *error)
@@ -32,7 +33,9 @@ int expression_step(void *argument, struct error *error)
     const uint8_t *verdicts;
     struct batch batch = fetch_judged(slot, &verdicts);
     uint8_t *holds = buffer_stage(device, &slot->expression_holds, batch.count);
-    if (device_wait(device, error) || expression_judge(slot->engine->expression, &batch, work->recipe.edits.gives_reasons ? NULL : verdicts, holds, error))
+    if (device_wait(device, error) ||
+        expression_judge(slot->engine->expression, &batch,
+                         work->recipe.edits.gives_reasons ? NULL : verdicts, holds, error))
         return -1;
     work->expression_holds = buffer_send(device, &slot->expression_holds, batch.count);
     device_run(device, PASS_collect_expression_verdict, work, batch.count);

@@ -44,9 +44,9 @@ static int check_read_groups(const struct engine *engine, struct error *error)
         return fail(error, "-n keeps the records that have a read group, and the header has none; "
                            "to sort by name, use --sort name");
     const struct words *names = &engine->plan->selection.read_groups.names;
-    FOR_EACH_WORD(name, names)
-    if (sam_hdr_line_index(header, "RG", name) >= 0)
-        return 0;
+    FOR_EACH_WORD (name, names)
+        if (sam_hdr_line_index(header, "RG", name) >= 0)
+            return 0;
     return names->count
                ? fail(
                      error,

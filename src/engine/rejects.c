@@ -12,7 +12,8 @@ int open_rejects(struct engine *engine, struct outputs *outputs, struct error *e
         return fail_memory(error);
     aside->plan = engine->plan;
     aside->team = engine->team;
-    return sink_open(&aside->sink, options, source_header(engine->source), (struct ordering){SORT_NONE}, outputs, engine->plan->threads, error);
+    return sink_open(&aside->sink, options, source_header(engine->source),
+                     (struct ordering){SORT_NONE}, outputs, engine->plan->threads, error);
 }
 
 static int open_aside(struct slot *slot, struct error *error)
@@ -36,7 +37,8 @@ int set_aside_step(void *argument, struct error *error)
     aside->first_record = slot->first_record - slot->earlier_records;
     aside->work = slot->work;
     aside->work.emits_rejects = true;
-    aside->work.status = buffer_cleared(&aside->device, &aside->status_buffer, sizeof(struct status));
+    aside->work.status =
+        buffer_cleared(&aside->device, &aside->status_buffer, sizeof(struct status));
     if (size_output(aside, error) || emit_step(aside, error))
         return -1;
     return (aside->engine->sink.kind == SINK_BLOCKS ? locate_step : fetch_step)(aside, error);
@@ -53,7 +55,8 @@ int encode_rejects_step(void *argument, struct error *error)
 {
     struct slot *aside = ((struct slot *)argument)->aside;
     enum sink_kind kind = aside->engine->sink.kind;
-    return kind == SINK_RECORDS ? 0 : (kind == SINK_BLOCKS ? deflate_step : format_step)(aside, error);
+    return kind == SINK_RECORDS ? 0
+                                : (kind == SINK_BLOCKS ? deflate_step : format_step)(aside, error);
 }
 
 int write_rejects_step(void *argument, struct error *error)

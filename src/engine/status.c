@@ -43,8 +43,9 @@ static int report_fault(struct slot *slot, uint32_t index, enum record_fault fau
         describe_error(&cause, "%s", causes[fault]);
     bool named = fault != FAULT_FIELDS;
     return fail(error, "%s: record %" PRIu64 "%s%.*s%s: %s", source_name(slot->chunk.source),
-                slot->first_record - slot->earlier_records + index + 1, named ? " (" : "", named ? start[AT_NAME_SIZE] : 0,
-                (const char *)start + AT_NAME, named ? ")" : "", cause.message);
+                slot->first_record - slot->earlier_records + index + 1, named ? " (" : "",
+                named ? start[AT_NAME_SIZE] : 0, (const char *)start + AT_NAME, named ? ")" : "",
+                cause.message);
 }
 
 int fetch_status(struct slot *slot, struct error *error)

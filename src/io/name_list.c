@@ -36,14 +36,14 @@ int name_set_from(struct name_set *set, const struct name_sources *sources, stru
     int status = 0;
     if (sources->names.count + sources->files.count == 0)
         return 0;
-    FOR_EACH_WORD(name, &sources->names)
-    status = status || words_add(&all, name, strlen(name), error);
-    FOR_EACH_WORD(path, &sources->files)
-    status = status || read_each_line(path, read_names, &all, error);
+    FOR_EACH_WORD (name, &sources->names)
+        status = status || words_add(&all, name, strlen(name), error);
+    FOR_EACH_WORD (path, &sources->files)
+        status = status || read_each_line(path, read_names, &all, error);
     char **names = calloc(all.count + 1, sizeof *names), **next = names;
     if (status == 0 && names)
-        FOR_EACH_WORD(name, &all)
-    *next++ = name;
+        FOR_EACH_WORD (name, &all)
+            *next++ = name;
     if (status == 0 && (!names || name_set_build(set, names, all.count)))
         status = fail_memory(error);
     free(names);

@@ -31,6 +31,7 @@ enum block_fault {
 struct libdeflate_decompressor;
 
 /* On the host. */
-enum block_fault inflate_block(struct libdeflate_decompressor *inflater, const uint8_t *packed, const struct block *block, uint8_t *plain);
+enum block_fault inflate_block(struct libdeflate_decompressor *inflater, const uint8_t *packed,
+                               const struct block *block, uint8_t *plain);
 
 #endif

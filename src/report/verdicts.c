@@ -23,7 +23,11 @@ void write_count(FILE *out, const struct verdict_counts *counts)
 void write_json_counts(FILE *out, const struct verdict_counts *counts)
 {
     uint64_t total = records_judged(counts), kept = counts->of[KEPT];
-    fprintf(out, "{\n    \"records_processed\" : %" PRIu64 ",\n    \"records_filter_accepted\" : %" PRIu64 ",\n    \"records_filter_rejected\" : %" PRIu64 "\n}\n", total, kept, total - kept);
+    fprintf(out,
+            "{\n    \"records_processed\" : %" PRIu64
+            ",\n    \"records_filter_accepted\" : %" PRIu64
+            ",\n    \"records_filter_rejected\" : %" PRIu64 "\n}\n",
+            total, kept, total - kept);
 }
 
 const char per_read_header[] =

@@ -41,8 +41,8 @@ SHARED void count_known_errors(struct group_tally *group, const struct error_cou
     if (alignment_columns(errors) == 0)
         return;
     count_one(&group->identities[identity_bin(errors->matches, alignment_columns(errors))]);
-    count_one(&group->gap_compressed_identities[identity_bin(
-        errors->matches, gap_compressed_columns(errors))]);
+    count_one(&group->gap_compressed_identities[identity_bin(errors->matches,
+                                                             gap_compressed_columns(errors))]);
 }
 
 SHARED void count_for_metrics(const struct work *work, const struct record *r,
@@ -78,7 +78,8 @@ SHARED void count_for_metrics(const struct work *work, const struct record *r,
         return;
     struct error_counts errors =
         count_errors(r, &facts->totals, &work->genome, work->recipe.counting);
-    facts->equals_reference = errors.source == FROM_REFERENCE && errors.mismatches + errors.converted == 0;
+    facts->equals_reference =
+        errors.source == FROM_REFERENCE && errors.mismatches + errors.converted == 0;
     count_cigar(group, &facts->totals, &errors);
     if (errors.source != FROM_NOWHERE)
         count_known_errors(group, &errors);

@@ -138,7 +138,7 @@ SHARED bool passes_field_rule(enum verdict rule, const struct rules *rules,
     case RULE_INSERT:
         return single || (r->insert_size &&
                           in_bounds(rules->insert,
-                                   (uint64_t)MAX_OF(r->insert_size, -(int64_t)r->insert_size)));
+                                    (uint64_t)MAX_OF(r->insert_size, -(int64_t)r->insert_size)));
     default:
         return !falls_short(sum_qualities(r), r->length, rules->min_mean_quality);
     }

@@ -11,33 +11,33 @@
 
 /* A SOLO function takes (work, index). A SPLIT one also takes (lane, lanes), and says how many GPU
  * threads share an item. */
-#define FOR_EACH_PASS(SOLO, SPLIT) \
-    SOLO(check_record)             \
+#define FOR_EACH_PASS(SOLO, SPLIT)   \
+    SOLO(check_record)               \
     SOLO(collect_expression_verdict) \
-    SOLO(count_record_errors)      \
-    SOLO(propose_edit_pair)        \
-    SPLIT(fill_edit_pair, 16)      \
-    SOLO(collect_edit_verdict)     \
-    SOLO(propose_score_pair)       \
-    SPLIT(fill_score_pair, 16)     \
-    SOLO(collect_score)            \
-    SOLO(compare_md) \
-    SOLO(size_record)              \
-    SPLIT(emit_record, 8)          \
-    SOLO(describe_for_index)       \
-    SOLO(list_record)              \
-    SPLIT(make_keyed_record, 8)    \
-    SOLO(size_sorted_group)        \
-    SOLO(size_sorted_item)         \
-    SPLIT(gather_item, 8)          \
-    SOLO(make_fence)               \
-    SOLO(read_fence)               \
-    SOLO(list_page)                \
-    SOLO(find_bounds)              \
-    SOLO(classify_record)          \
-    SOLO(profile_record)           \
-    SOLO(place_record)             \
-    SOLO(survey_barcodes)          \
+    SOLO(count_record_errors)        \
+    SOLO(propose_edit_pair)          \
+    SPLIT(fill_edit_pair, 16)        \
+    SOLO(collect_edit_verdict)       \
+    SOLO(propose_score_pair)         \
+    SPLIT(fill_score_pair, 16)       \
+    SOLO(collect_score)              \
+    SOLO(compare_md)                 \
+    SOLO(size_record)                \
+    SPLIT(emit_record, 8)            \
+    SOLO(describe_for_index)         \
+    SOLO(list_record)                \
+    SPLIT(make_keyed_record, 8)      \
+    SOLO(size_sorted_group)          \
+    SOLO(size_sorted_item)           \
+    SPLIT(gather_item, 8)            \
+    SOLO(make_fence)                 \
+    SOLO(read_fence)                 \
+    SOLO(list_page)                  \
+    SOLO(find_bounds)                \
+    SOLO(classify_record)            \
+    SOLO(profile_record)             \
+    SOLO(place_record)               \
+    SOLO(survey_barcodes)            \
     SOLO(count_barcodes)
 
 #define SOLO_CONSTANT(function) PASS_##function,
