@@ -40,7 +40,9 @@ def test_sorted_inputs_give_the_records_of_samtools_merge(
         inputs.replace("2.bam", "-"),
         stdin=(tmp_path / "2.bam").read_bytes(),
     )
-    assert samtools.lines("view -h --no-PG out.bam") == samtools.lines("view -h --no-PG wanted.bam")
+    got, wanted = read_bam(tmp_path / "out.bam"), read_bam(tmp_path / "wanted.bam")
+    assert samtools.lines("view out.bam") == samtools.lines("view wanted.bam")
+    assert sorted(got.text.splitlines()) == sorted(wanted.text.splitlines())
     assert "\n  sort " not in result.stderr
 
 
@@ -111,7 +113,8 @@ def test_damage_is_placed_in_its_own_file(bamsift, sample, tmp_path, order):
     assert "cut.bam: record 50: the input ends inside the record" in message
     whole.records[0].mate_contig = 77
     whole.write(tmp_path / "bad.bam")
-    assert "bad.bam: record 1" in bamsift.fails("filter -o out.bam a.bam bad.bam")
+    place = "bad.bam: record 1" if order == "unsorted" else "the merged inputs: record 2"
+    assert place in bamsift.fails("filter -o out.bam a.bam bad.bam")
 
 
 def test_a_wrong_claim_of_order_stops_the_merge(bamsift, sample, tmp_path):

@@ -36,7 +36,8 @@ def shelf(sample, tmp_path_factory):
     for command in (
         "index in.bam",
         "view -O sam.gz --write-index -o in.sam.gz in.bam",
-        "view -T ref.fa -F 4 -e length(seq)>0 --write-index -o in.cram in.bam",
+        # CRAM cannot hold reads that overhang a contig.
+        'view -T ref.fa -F 4 -e length(seq)>0&&rname!="tiny"&&endpos<9000 --write-index -o in.cram in.bam',
     ):
         subprocess.run(
             ["samtools", *command.split()],
@@ -247,4 +248,5 @@ def test_regions_need_a_sound_file_and_its_index(bamsift, sample, tmp_path):
     damaged = bytearray((tmp_path / "in.bam").read_bytes())
     damaged[20000] ^= 0x55
     (tmp_path / "bad.bam").write_bytes(damaged)
-    assert "bad.bam: byte" in bamsift.fails("view -c -X bad.bam in.bam.bai chr1")
+    shutil.copy(tmp_path / "in.bam.bai", tmp_path / "bad.bam.bai")
+    assert "bad.bam: byte" in bamsift.fails("view -c bad.bam chr1")

@@ -131,7 +131,7 @@ static int drop_read_groups(const struct engine *engine, sam_hdr_t *header)
             status = -1;
         else if (is_listed(&engine->lists.read_groups, (uint8_t *)id.s, (uint32_t)id.l) ==
                  engine->recipe.rules.excludes_read_groups)
-            status = sam_hdr_remove_line_pos(header, "RG", i);
+            status = sam_hdr_remove_line_id(header, "RG", "ID", id.s);
     }
     ks_free(&id);
     return status;

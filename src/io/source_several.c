@@ -191,7 +191,7 @@ int open_several(struct source *source, struct error *error)
         if (add_input(source, i ? options->more_paths[i - 1] : options->path, error))
             return -1;
     const struct input *last = &several->inputs[count - 1];
-    source->name = "the inputs";
+    source->name = several->merging ? "the merged inputs" : "the inputs";
     source->format = several->inputs->source->format;
     source->kind = several->merging || renames(last) ? CHUNK_BAM : last->source->kind;
     source->pick = several->merging ? pick_earliest : pick_renamed;
