@@ -45,6 +45,13 @@ int source_missing_eof(const struct source *source, struct error *error)
                 source->name);
 }
 
+/* With threads, cram_eof forgets that the end-of-file container, which 2.1 brought, was missing. */
+static bool cram_lacks_end(cram_fd *file)
+{
+    return 10 * cram_major_vers(file) + cram_minor_vers(file) >= 21 &&
+           !cram_container_is_empty(file);
+}
+
 static int decode_records(struct source *source, size_t wanted, struct error *error)
 {
     while (source->ahead.l < wanted && !source->drained) {
@@ -59,7 +66,7 @@ static int decode_records(struct source *source, size_t wanted, struct error *er
                         status < 0 ? htslib_cause() : cause.message);
     }
     bool cut = source->drained && !source->query && source->file->is_cram &&
-               cram_eof(source->file->fp.cram) == 2;
+               cram_lacks_end(source->file->fp.cram);
     return cut ? source_missing_eof(source, error) : 0;
 }
 
