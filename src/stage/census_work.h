@@ -31,15 +31,17 @@ enum {
     USE_BARCODES = 64,
 };
 
+struct read_sums {
+    uint64_t qualities, errors; /* the second in units of 2^-32 */
+    uint32_t gc, q20, q30;
+};
+
 /* A record as the back end's scan_reads takes it, which adds the sums if it has USE_CYCLES. */
 struct scanned_read {
     uint32_t bases, length; /* where they are in the batch; the qualities follow */
     uint32_t group;
     uint8_t uses, fragment, reverse;
-    struct read_sums {
-        uint64_t qualities, errors; /* the second in units of 2^-32 */
-        uint32_t gc, q20, q30;
-    } sums;
+    struct read_sums sums;
 };
 
 /* A record as the host's steps take it. */
