@@ -17,6 +17,7 @@ CLEANFILES =
 EXTRA_DIST = LICENSE
 
 include src/Makefile.am
+include src/report/page/Makefile.am
 include cuda/Makefile.am
 include bench/Makefile.am
 include test/Makefile.am

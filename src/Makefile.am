@@ -157,10 +157,16 @@ libbamsift_a_SOURCES = \
 	src/report/flagstat.h \
 	src/report/gates.c \
 	src/report/gates.h \
+	src/report/headlines.c \
+	src/report/headlines.h \
 	src/report/histograms.c \
 	src/report/histograms.h \
 	src/report/metrics.c \
 	src/report/metrics.h \
+	src/report/multiqc.c \
+	src/report/multiqc.h \
+	src/report/page.c \
+	src/report/page.h \
 	src/report/reports.c \
 	src/report/reports.h \
 	src/report/stats.c \

@@ -58,9 +58,12 @@ int request_qc(struct request *request, struct error *error)
                      &cause))
             return fail(error, "--gate '%s': %s", request->gate_request.texts[i], cause.message);
     for (int side = 0; side < N_SIDES; side++) {
+        plan->samples[side] =
+            request->qc_prefixes[side] ? basename(request->qc_prefixes[side]) : NULL;
         for (int i = 0; i < N_REPORTS && request->qc_prefixes[side]; i++) {
             char *path;
-            if (i == REPORT_GATES && plan->gates->count == 0)
+            if ((i == REPORT_GATES && plan->gates->count == 0) ||
+                (i == REPORT_MULTIQC_REJECTS && side == SIDE_INPUT))
                 continue;
             if (asprintf(&path, "%s%s", request->qc_prefixes[side], report_kinds[i].ending) < 0)
                 return fail_memory(error);

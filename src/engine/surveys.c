@@ -55,6 +55,8 @@ static int open_survey(struct engine *engine, enum side side, struct outputs *ou
     survey->findings =
         (struct findings){.style = &plan->style,
                           .gates = plan->gates,
+                          .sample = plan->samples[side],
+                          .other_side = &engine->surveys[!side].findings,
                           .verdicts = side == SIDE_OUTPUT ? &engine->outcome->verdicts : NULL};
     if (read_regions(engine, survey, wanted, error))
         return -1;

@@ -16,8 +16,12 @@ static void *watched_malloc(size_t size)
     return memory;
 }
 
-/* JSON holds only UTF-8. In any other text, bytes past ASCII become question marks. */
-static json_t *json_text(const char *text)
+int check_json_memory(struct error *error)
+{
+    return out_of_memory ? fail_memory(error) : 0;
+}
+
+json_t *json_text(const char *text)
 {
     json_t *value = json_string(text);
     char *copy = value ? NULL : strdup(text);
@@ -121,7 +125,7 @@ int describe_findings(const struct findings *findings, json_t **description, str
     json_object_set_new(whole, "cycles", describe_cycles(census));
     json_object_set_new(whole, "contigs", describe_contigs(census));
     json_object_set_new(whole, "read_groups", describe_read_groups(census, measured));
-    return out_of_memory ? fail_memory(error) : 0;
+    return check_json_memory(error);
 }
 
 json_t *blank_metrics(bool with_verdicts)
@@ -189,5 +193,5 @@ int write_json(FILE *out, const struct findings *findings, struct error *error)
 {
     json_dumpf(findings->description, out, JSON_COMPACT | JSON_REAL_PRECISION(10));
     fputc('\n', out);
-    return out_of_memory ? fail_memory(error) : 0;
+    return check_json_memory(error);
 }

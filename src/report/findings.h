@@ -28,6 +28,8 @@ struct findings {
     const char *split_tag;                 /* for one part of stats -S */
     struct json_t *description;            /* with COUNT_METRICS */
     const struct gates *gates;
+    const char *sample;                /* the name that the page and MultiQC show */
+    const struct findings *other_side; /* which has a description only if it was counted too */
 };
 
 typedef int report_writer(FILE *out, const struct findings *findings, struct error *error);

@@ -12,6 +12,10 @@ enum report {
     REPORT_SUMMARY,
     REPORT_JSON,
     REPORT_GATES,
+    REPORT_PAGE,
+    REPORT_MULTIQC_METRICS,
+    REPORT_MULTIQC_QUALITY,
+    REPORT_MULTIQC_REJECTS,
     N_REPORTS
 };
 
@@ -25,6 +29,7 @@ extern const struct report_kind report_kinds[N_REPORTS];
 
 struct report_plan {
     char *paths[N_SIDES][N_REPORTS]; /* of those wanted */
+    const char *samples[N_SIDES];    /* the prefixes, without their folders */
     struct gates *gates;             /* which receive their verdicts */
     struct census_options counting;
     struct report_style style;
