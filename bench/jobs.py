@@ -26,6 +26,11 @@ def drop_in(name: str, command: str, output: str, median_of: int | None = None) 
     return Job(name, command, command, (output,), median_of)
 
 
+def drop_in_to_file(name: str, command: str, output: str = "out.bam") -> Job:
+    """The same, for a command that names its own output."""
+    return Job(name, command, command, (output,))
+
+
 JOBS = [
     drop_in("flagstat", "flagstat -@{threads} {sorted}", "out.flagstat"),
     Job(
@@ -38,16 +43,15 @@ JOBS = [
         "filter -@{threads} -q30 -F1796 -u -o out.bam {sorted}",
         "view -@{threads} -q30 -F1796 -u -o out.bam {sorted}",
     ),
+    drop_in_to_file("sort", "sort -@{threads} -o out.bam {unsorted}"),
+    drop_in_to_file("sort-u", "sort -@{threads} -u -o out.bam {unsorted}"),
+    drop_in_to_file("sort-n", "sort -@{threads} -n -o out.bam {sorted}"),
     Job(
-        "sort",
-        "filter -@{threads} --sort coordinate -o out.bam {unsorted}",
-        "sort -@{threads} -o out.bam {unsorted}",
+        "sort-spill",
+        "sort -@{threads} -m 64M --gpu-memory 1G -o out.bam {unsorted}",
+        "sort -@{threads} -m 64M -o out.bam {unsorted}",
     ),
-    Job(
-        "sort-u",
-        "filter -@{threads} --sort coordinate -u -o out.bam {unsorted}",
-        "sort -@{threads} -u -o out.bam {unsorted}",
-    ),
+    drop_in_to_file("index", "index -@{threads} -o out.bai {sorted}", "out.bai"),
     Job(
         "pipeline-u",
         "filter -@{threads} --reference {reference} -q 20 -F 0x904 --max-edits 10%"

@@ -10,7 +10,9 @@ from helpers import read_summary
 MANUALS = Path(__file__).parent.parent / "man"
 
 
-@pytest.mark.parametrize("command", ["filter", "qc", "flagstat", "stats", "idxstats", "coverage"])
+@pytest.mark.parametrize(
+    "command", ["filter", "qc", "flagstat", "stats", "idxstats", "coverage", "sort", "index"]
+)
 def test_the_manual_has_every_option(bamsift, command):
     manual = "".join(
         (MANUALS / f"{page}.1").read_text() for page in ("bamsift", f"bamsift-{command}")

@@ -28,11 +28,6 @@ def test_order_equals_samtools(bamsift, samtools, sample, options):
     assert got.text.splitlines()[1:] == wanted.text.splitlines()[1:]
 
 
-def test_sort_says_when_memory_is_too_small(bamsift, sample):
-    message = bamsift.fails("filter --sort coordinate --memory 100K -o out.bam", sample.path)
-    assert "--memory" in message
-
-
 @pytest.mark.parametrize(
     ("options", "ending"),
     [

@@ -1,0 +1,83 @@
+"""index: the same bytes as samtools, however the blocks are cut."""
+
+import gzip
+
+import pytest
+
+from helpers import Bam, Record, bgzf
+
+
+@pytest.fixture
+def sorted_bam(samtools, sample, tmp_path):
+    samtools("sort -o in.bam", sample.path)
+    return tmp_path / "in.bam"
+
+
+def contents(path):
+    return gzip.decompress(path.read_bytes()) if path.suffix != ".bai" else path.read_bytes()
+
+
+@pytest.mark.parametrize("block_size", [None, 65280, 997, 100])
+@pytest.mark.parametrize(("options", "ending"), [("", "bai"), ("-c", "csi"), ("-m 10", "csi")])
+def test_the_index_is_samtools(
+    bamsift, samtools, sorted_bam, tmp_path, block_size, options, ending
+):
+    if block_size:
+        sorted_bam.write_bytes(bgzf(gzip.decompress(sorted_bam.read_bytes()), block_size))
+    samtools("index", options, f"in.bam wanted.{ending}")
+    for batches in ("", "--batch-size 3K"):
+        bamsift("index in.bam", options, batches)
+        assert contents(tmp_path / f"in.bam.{ending}") == contents(tmp_path / f"wanted.{ending}")
+
+
+def test_the_index_of_a_sort_is_samtools(bamsift, samtools, sample, tmp_path):
+    bamsift("sort --write-index -o out.bam##idx##got.bai", sample.path)
+    samtools("index out.bam wanted.bai")
+    assert contents(tmp_path / "got.bai") == contents(tmp_path / "wanted.bai")
+
+
+def test_every_way_to_name_the_index(bamsift, samtools, sorted_bam, tmp_path):
+    (tmp_path / "copy.bam").write_bytes(sorted_bam.read_bytes())
+    samtools("index in.bam wanted.bai")
+    bamsift("index -M in.bam copy.bam")
+    bamsift("index in.bam second.bai")
+    bamsift("index in.bam second.bai")
+    bamsift("index -o piped.bai -", stdin=sorted_bam.read_bytes())
+    for name in ("in.bam.bai", "copy.bam.bai", "second.bai", "piped.bai"):
+        assert contents(tmp_path / name) == contents(tmp_path / "wanted.bai")
+    assert "-M" in bamsift.fails("index in.bam copy.bam", status=2)
+    assert "also an input" in bamsift.fails("index -o in.bam in.bam")
+
+
+@pytest.mark.parametrize(("name", "ending"), [("in.cram", "crai"), ("in.sam.gz", "bai")])
+def test_other_formats(bamsift, samtools, sample, tmp_path, name, ending):
+    records = [Record(f"r{i}", 0, 0, 9 * i, 0, [(4, "M")], "ACGT") for i in range(3000)]
+    Bam(sample.bam.contigs, records).write(tmp_path / "in.bam")
+    samtools(f"view -h -o {name} in.bam -T", sample.fasta)
+    samtools(f"index {name} wanted.{ending}")
+    bamsift("index -@ 0", name)
+    assert contents(tmp_path / f"{name}.{ending}") == contents(tmp_path / f"wanted.{ending}")
+
+
+def test_a_long_contig_gets_csi(bamsift, samtools, tmp_path):
+    records = [Record(f"r{at}", 0, 0, at, 0, [(10, "M")]) for at in (5, 2**29 + 5, 2**30 - 20)]
+    Bam({"long": 2**30}, records).write(tmp_path / "in.bam")
+    assert "CSI" in bamsift.fails("index -b in.bam")
+    bamsift("index in.bam")
+    assert (tmp_path / "in.bam.csi").exists()
+    assert samtools.text("view -c in.bam long:536870000-") == "2\n"
+
+
+def test_no_records(bamsift, samtools, tmp_path):
+    Bam({"chr1": 100}, []).write(tmp_path / "in.bam")
+    samtools("index in.bam wanted.bai")
+    bamsift("index in.bam")
+    assert contents(tmp_path / "in.bam.bai") == contents(tmp_path / "wanted.bai")
+
+
+def test_what_cannot_be_indexed(bamsift, samtools, sample, sorted_bam, tmp_path):
+    assert "coordinate order" in bamsift.fails("index -o out.bai", sample.path)
+    samtools("view -h -o in.sam", sorted_bam)
+    (tmp_path / "plain.bam").write_bytes(gzip.compress(gzip.decompress(sorted_bam.read_bytes())))
+    for name in ("in.sam", "plain.bam"):
+        assert "BGZF" in bamsift.fails("index", name)
