@@ -23,4 +23,4 @@ include bench/Makefile.am
 include test/Makefile.am
 include man/Makefile.am
 
-EXTRA_DIST += README.md bootstrap pyproject.toml $(srcdir)/docs/*.md
+EXTRA_DIST += README.md bootstrap pyproject.toml $(srcdir)/docs/*.md workflows

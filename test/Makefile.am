@@ -25,4 +25,4 @@ check-local: all-am $(check_PROGRAMS)
 	cd $(srcdir) && PYTHONDONTWRITEBYTECODE=1 $(PYTEST) --build='$(abs_builddir)' $(PYTEST_FLAGS)
 
 # Patterns, so that no new test is left out of a release.
-EXTRA_DIST += $(srcdir)/test/*.py $(srcdir)/test/helpers/*.py
+EXTRA_DIST += $(srcdir)/test/*.py $(srcdir)/test/helpers/*.py test/requirements.txt

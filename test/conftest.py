@@ -1,5 +1,6 @@
 """The suite's options, and fixtures for the programs and the common input."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,11 @@ from helpers import Program, random_genome, random_records, write_sample  # noqa
 
 def pytest_addoption(parser):
     parser.addoption("--device", choices=("cpu", "gpu"), default="cpu", help="where bamsift runs")
+    parser.addoption(
+        "--require-tools",
+        action="store_true",
+        help="fail, instead of skipping, a test that lacks Chromium, MultiQC or the like",
+    )
     parser.addoption(
         "--build",
         type=Path,
@@ -52,6 +58,22 @@ def samtools(tmp_path):
     path = shutil.which("samtools")
     assert path, "the tests need samtools on the path"
     return Program(Path(path), tmp_path, {})
+
+
+@pytest.fixture
+def tool(pytestconfig, device, tmp_path):
+    """Finds another project's program. It runs with bamsift and the build's venv on its path."""
+    build = pytestconfig.getoption("build").resolve()
+    folders = f"{build}:{build}/bench:{build}/venv/bin:{os.environ['PATH']}"
+
+    def find(name):
+        path = shutil.which(name, path=folders)
+        if not path:
+            stop = pytest.fail if pytestconfig.getoption("require_tools") else pytest.skip
+            stop(f"{name} is not installed")
+        return Program(Path(path), tmp_path, {"PATH": folders, "BAMSIFT_DEVICE": device})
+
+    return find
 
 
 @pytest.fixture(scope="session")

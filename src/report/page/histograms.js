@@ -11,7 +11,10 @@ const DEEPEST = 1000;
 // `scale` makes the starts whole numbers, and `step` is what one of those is worth on the axis.
 // `widths` are those into which every narrower bin fits whole.
 const HISTOGRAMS = [
-  { id: "mapq", title: "Mapping quality", xLabel: "MAPQ", span: [0, 60], whole: true },
+  {
+    id: "mapq", title: "Mapping quality", xLabel: "MAPQ", span: [0, 60], whole: true,
+    remark: "Without duplicates, QC failures and MAPQ 255.",
+  },
   { id: "insert_size", title: "Insert size", xLabel: "Insert size (bases)", unit: "Pairs", ...WIDE },
   { id: "length", title: "Read length", xLabel: "Length (bases)", ...WIDE },
   {
@@ -92,6 +95,7 @@ function histogramChart(kind, sides, logarithmic) {
     id: kind.id, title: kind.title, xLabel: kind.xLabel, series, bars: true, logarithmic,
     yLabel: even ? kind.unit : `${kind.unit} per bin of ${precise(width * kind.step)}`,
     xRange: [edge(range[0]), edge(range[1] + 1)], finestTick: kind.step,
-    note: [notes.length && `Beyond the axis: ${notes.join(", ")}.`, overflows].filter(Boolean).join(" "),
+    note: [notes.length && `Beyond the axis: ${notes.join(", ")}.`, overflows, kind.remark]
+      .filter(Boolean).join(" "),
   };
 }
