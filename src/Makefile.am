@@ -144,6 +144,9 @@ libbamsift_a_SOURCES = \
 	src/record/name_set.c \
 	src/record/name_set.h \
 	src/record/regions.h \
+	src/record/sam.h \
+	src/record/sam_format.c \
+	src/record/sam_parse.c \
 	src/record/tags.h \
 	src/record/view.h \
 	src/record/window.h \

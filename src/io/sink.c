@@ -11,6 +11,7 @@
 #include "io/htslib.h"
 #include "record/bam1.h"
 #include "record/block.h"
+#include "record/sam.h"
 
 enum { DEFAULT_LEVEL = 6, FORMAT_SHARE = 4096, EOF_SIZE = sizeof BLOCK_EOF - 1 };
 
@@ -137,47 +138,47 @@ int sink_open(struct sink *sink, const struct sink_options *options, const sam_h
     return options->write_index ? open_index(sink, options, outputs, error) : 0;
 }
 
-struct unpacking {
+struct formatting {
     const struct sink *sink;
     const struct batch *batch;
 };
 
-/* Formats the records into `text`, or if that is NULL has htslib write them. */
-static int unpack_records(void *context, size_t first, size_t end, kstring_t *text,
+static int format_records(void *context, size_t first, size_t end, kstring_t *text,
                           struct error *error)
 {
-    const struct unpacking *job = context;
-    const struct sink *sink = job->sink;
-    kstring_t line = KS_INITIALIZE;
-    bam1_t *b = bam_init1();
-    int status = b ? 0 : fail_memory(error);
-    for (size_t i = first; i < end && status == 0; i++) {
+    const struct formatting *job = context;
+    struct error cause;
+    for (size_t i = first; i < end; i++) {
         struct record r = batch_record(job->batch, (uint32_t)i);
-        errno = 0;
-        if (unpack_bam1(&r, b))
-            status = fail_memory(error);
-        else if (text ? sam_format1(sink->header, b, &line) < 0 ||
-                            kputsn_(line.s, line.l, text) < 0 || kputc_('\n', text) < 0
-                      : sam_write1(sink->file, sink->header, b) < 0)
-            status = fail(error, "%s: read %s: %s", sink->output->name, bam_get_qname(b),
-                          htslib_cause());
+        if (format_sam_line(job->sink->header, &r, text, &cause))
+            return fail(error, "%s: read %.*s: %s", job->sink->output->name, (int)r.name_size,
+                        (const char *)r.name, cause.message);
     }
-    bam_destroy1(b);
-    ks_free(&line);
-    return status;
+    return 0;
 }
 
 int sink_format(const struct sink *sink, struct team *team, const struct batch *batch,
                 struct parts *text, struct error *error)
 {
-    struct unpacking job = {sink, batch};
-    return parts_make(text, team, batch->count, FORMAT_SHARE, unpack_records, &job, error);
+    struct formatting job = {sink, batch};
+    return parts_make(text, team, batch->count, FORMAT_SHARE, format_records, &job, error);
 }
 
 int sink_write(struct sink *sink, const struct batch *batch, struct error *error)
 {
-    struct unpacking job = {sink, batch};
-    return unpack_records(&job, 0, batch->count, NULL, error);
+    bam1_t *b = bam_init1();
+    int status = b ? 0 : fail_memory(error);
+    for (uint32_t i = 0; i < batch->count && status == 0; i++) {
+        struct record r = batch_record(batch, i);
+        errno = 0;
+        if (unpack_bam1(&r, b))
+            status = fail_memory(error);
+        else if (sam_write1(sink->file, sink->header, b) < 0)
+            status = fail(error, "%s: read %s: %s", sink->output->name, bam_get_qname(b),
+                          htslib_cause());
+    }
+    bam_destroy1(b);
+    return status;
 }
 
 int sink_finish(struct sink *sink, struct error *error)

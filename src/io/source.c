@@ -79,6 +79,16 @@ static int prepare_cram(struct source *source, struct error *error)
     return 0;
 }
 
+/* From here on, a regular file is read without htslib. */
+static int open_descriptor(struct source *source, hFILE *stream, struct error *error)
+{
+    if (source->file_size < 0 || is_standard_input(source))
+        return 0;
+    source->offset = (uint64_t)htell(stream);
+    source->descriptor = open(source->options->path, O_RDONLY | O_CLOEXEC);
+    return source->descriptor < 0 ? fail(error, "%s: %s", source->name, strerror(errno)) : 0;
+}
+
 static int prepare_sam(struct source *source, struct error *error)
 {
     const kstring_t *first_line = &source->file->line;
@@ -90,7 +100,9 @@ static int prepare_sam(struct source *source, struct error *error)
     /* Looking for a header that was not there, it took a record's line. */
     if (first_line->l && ksprintf(&source->ahead, "%s\n", first_line->s) < 0)
         return fail_memory(error);
-    return 0;
+    return first_line->l || source->file->is_bgzf
+               ? 0
+               : open_descriptor(source, source->file->fp.hfile, error);
 }
 
 static int prepare_bam(struct source *source, struct error *error)
@@ -99,10 +111,7 @@ static int prepare_bam(struct source *source, struct error *error)
     source->kind = blocks->is_compressed && !blocks->is_gzip ? CHUNK_BLOCKS : CHUNK_BAM;
     source->offset = (uint64_t)htell(blocks->fp);
     source->packed_share = 0.25;
-    if (source->kind != CHUNK_BLOCKS || source->file_size < 0 || is_standard_input(source))
-        return 0;
-    source->descriptor = open(source->options->path, O_RDONLY | O_CLOEXEC);
-    return source->descriptor < 0 ? fail(error, "%s: %s", source->name, strerror(errno)) : 0;
+    return source->kind == CHUNK_BLOCKS ? open_descriptor(source, blocks->fp, error) : 0;
 }
 
 static int offer_contigs(struct source *source, struct error *error)

@@ -47,7 +47,7 @@ struct chunk {
     enum chunk_kind kind;
     uint32_t size, n_blocks, plain_size;
     kstring_t text; /* in place of `bytes` for SAM */
-    uint64_t place; /* its first byte's offset in the file, or for SAM its first line's number */
+    uint64_t place; /* its offset in the file, or for a stream of SAM its first line's number */
     bool ends_file, last;
 };
 

@@ -18,6 +18,7 @@ struct file_read {
     const struct source *source;
     uint8_t *to;
     size_t size;
+    uint64_t offset;
 };
 
 static int read_share(void *context, size_t share, struct error *error)
@@ -25,14 +26,20 @@ static int read_share(void *context, size_t share, struct error *error)
     const struct file_read *job = context;
     const struct source *source = job->source;
     for (size_t at = share * READ_SHARE, end = MIN_OF(at + READ_SHARE, job->size); at < end;) {
-        ssize_t got =
-            pread(source->descriptor, job->to + at, end - at, (off_t)(source->offset + at));
+        ssize_t got = pread(source->descriptor, job->to + at, end - at, (off_t)(job->offset + at));
         if (got <= 0)
-            return fail(error, "%s: byte %" PRIu64 ": %s", source->name, source->offset + at,
+            return fail(error, "%s: byte %" PRIu64 ": %s", source->name, job->offset + at,
                         got ? strerror(errno) : "the file shrank while it was being read");
         at += (size_t)got;
     }
     return 0;
+}
+
+int source_read_at(const struct source *source, void *to, size_t size, uint64_t offset,
+                   struct error *error)
+{
+    struct file_read job = {source, to, size, offset};
+    return team_try(source->team, round_up(size, READ_SHARE) / READ_SHARE, read_share, &job, error);
 }
 
 int source_missing_eof(const struct source *source, struct error *error)
@@ -136,9 +143,7 @@ int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken
 {
     if (source->descriptor >= 0) {
         *taken = MIN_OF(wanted, (uint64_t)source->file_size - source->offset);
-        struct file_read job = {source, to, *taken};
-        if (team_try(source->team, round_up(*taken, READ_SHARE) / READ_SHARE, read_share, &job,
-                     error))
+        if (source_read_at(source, to, *taken, source->offset, error))
             return -1;
     } else {
         if (source->record && read_ahead(source, wanted, error))

@@ -13,7 +13,7 @@ struct source {
     enum htsExactFormat format;
     enum chunk_kind kind;
 
-    int descriptor;    /* of a regular file of blocks, which is read in parallel; else -1 */
+    int descriptor;    /* of a regular file of blocks or text, which is read in parallel; else -1 */
     int64_t file_size; /* -1 for a pipe */
     uint64_t offset;   /* in the file, of the next byte to be taken */
     kstring_t ahead;   /* read, and from `ahead_start` on not yet taken */
@@ -43,6 +43,9 @@ CHECKED int open_one(const struct source_options *options, struct team *team,
 CHECKED int read_body(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int read_picked(struct source *source, struct chunk *chunk, struct error *error);
 
+/* Needs the descriptor. Any number of threads at a time. */
+CHECKED int source_read_at(const struct source *source, void *to, size_t size, uint64_t offset,
+                           struct error *error);
 /* Takes `wanted` bytes, or fewer at the end. */
 CHECKED int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken,
                         struct error *error);

@@ -1,12 +1,13 @@
-/* SAM text: whole lines are read in order, and parsed by htslib in parallel. */
+/* SAM text: cut into whole lines in order, and parsed in parallel. */
 #include <errno.h>
 #include <inttypes.h>
 
 #include "io/htslib.h"
 #include "io/source_bytes.h"
 #include "record/bam1.h"
+#include "record/sam.h"
 
-enum { PARSE_SHARE = 1 << 20, LONGEST_LINE = 4 * RECORD_MAX_SIZE };
+enum { PARSE_SHARE = 1 << 20, PROBE_SIZE = 4096, LONGEST_LINE = 4 * RECORD_MAX_SIZE };
 
 uint64_t count_lines(const char *text, size_t size)
 {
@@ -16,17 +17,73 @@ uint64_t count_lines(const char *text, size_t size)
     return count;
 }
 
+/* A file's lines are counted only for a message. */
+static uint64_t line_number(const struct chunk *chunk, size_t at)
+{
+    const struct source *source = chunk->source;
+    uint64_t number = count_lines(chunk->text.s, at) + (source->descriptor < 0 ? chunk->place : 1);
+    char text[16 * PROBE_SIZE];
+    struct error unread;
+    for (uint64_t done = 0; source->descriptor >= 0 && done < chunk->place; done += sizeof text) {
+        size_t size = MIN_OF(sizeof text, chunk->place - done);
+        number += source_read_at(source, text, size, done, &unread) ? 0 : count_lines(text, size);
+    }
+    return number;
+}
+
+static int fail_long_line(const struct chunk *chunk, struct error *error)
+{
+    return fail(error, "%s: line %" PRIu64 " or one soon after: longer than the limit of %d MB",
+                chunk->source->name, line_number(chunk, 0), LONGEST_LINE >> 20);
+}
+
+/* Only finds where the chunk ends. Whoever parses it reads it. */
+static int stake_out_lines(struct source *source, struct chunk *chunk, struct error *error)
+{
+    uint64_t file_size = (uint64_t)source->file_size,
+             end = MIN_OF(source->offset + chunk->goal, file_size);
+    chunk->place = source->offset;
+    for (const char *found = NULL; !found && end < file_size;) {
+        char probe[PROBE_SIZE];
+        size_t size = MIN_OF(sizeof probe, file_size - end);
+        if (end - chunk->place > (uint64_t)chunk->goal + LONGEST_LINE)
+            return fail_long_line(chunk, error);
+        if (source_read_at(source, probe, size, end, error))
+            return -1;
+        found = memchr(probe, '\n', size);
+        end += found ? (size_t)(found + 1 - probe) : size;
+    }
+    chunk->size = (uint32_t)(end - chunk->place);
+    chunk->last = end == file_size;
+    source->offset = end;
+    return 0;
+}
+
+static int fetch_lines(struct chunk *chunk, struct error *error)
+{
+    kstring_t *text = &chunk->text;
+    if (ks_resize(text, chunk->size + 1 + BUFFER_PADDING) < 0)
+        return fail_memory(error);
+    if (source_read_at(chunk->source, text->s, chunk->size, chunk->place, error))
+        return -1;
+    text->l = chunk->size;
+    if (text->l && text->s[text->l - 1] != '\n')
+        text->s[text->l++] = '\n';
+    return 0;
+}
+
 int read_lines(struct source *source, struct chunk *chunk, struct error *error)
 {
+    if (source->descriptor >= 0)
+        return stake_out_lines(source, chunk, error);
     kstring_t *text = ks_clear(&chunk->text);
     const char *last_break = NULL;
     chunk->place = source->n_lines + 1;
     while (!last_break && !chunk->last) {
         size_t taken;
         if (text->l > LONGEST_LINE)
-            return fail(error, "%s: line %" PRIu64 ": longer than the limit of %d MB", source->name,
-                        chunk->place, LONGEST_LINE >> 20);
-        if (ks_expand(text, chunk->goal + 1) < 0)
+            return fail_long_line(chunk, error);
+        if (ks_expand(text, chunk->goal + 1 + BUFFER_PADDING) < 0)
             return fail_memory(error);
         if (source_take(source, (uint8_t *)text->s + text->l, chunk->goal, &taken, error))
             return -1;
@@ -70,22 +127,30 @@ static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, k
 static int parse_share(void *context, size_t first, size_t end, kstring_t *out, struct error *error)
 {
     const struct chunk *chunk = context;
-    const char *text = chunk->text.s, *next;
-    const char *at = first ? (const char *)rawmemchr(text + first - 1, '\n') + 1 : text;
+    const uint8_t *text = (uint8_t *)chunk->text.s, *next;
+    const uint8_t *at = first ? (const uint8_t *)rawmemchr(text + first - 1, '\n') + 1 : text;
+    struct sam_parser parser = {chunk->source->header,
+                                (const uint8_t *)rawmemchr(text + end - 1, '\n') + 1};
     kstring_t line = KS_INITIALIZE;
     bam1_t *b = bam_init1();
     int status = b ? 0 : fail_memory(error);
-    for (; status == 0 && at < text + end; at = next) {
+    for (; status == 0 && at < parser.end; at = next) {
         struct error cause;
-        next = (const char *)rawmemchr(at, '\n') + 1;
+        if (ks_expand(out, SAM_GROWTH * (size_t)(parser.end - at) + AT_NAME + BUFFER_PADDING) < 0) {
+            status = fail_memory(error);
+            break;
+        }
+        if ((next = parse_regular_line(&parser, at, out)))
+            continue;
+        next = (const uint8_t *)rawmemchr(at, '\n') + 1;
         size_t length = (size_t)(next - 1 - at);
         length -= length && at[length - 1] == '\r';
         if (ks_resize(ks_clear(&line), length + BUFFER_PADDING) < 0 ||
-            kputsn(at, length, &line) < 0)
+            kputsn((const char *)at, length, &line) < 0)
             status = fail_memory(error);
         else if (length && parse_line(chunk->source, &line, b, out, &cause))
             status = fail(error, "%s: line %" PRIu64 ": %s", chunk->source->name,
-                          chunk->place + count_lines(text, (size_t)(at - text)), cause.message);
+                          line_number(chunk, (size_t)(at - text)), cause.message);
     }
     bam_destroy1(b);
     ks_free(&line);
@@ -94,6 +159,8 @@ static int parse_share(void *context, size_t first, size_t end, kstring_t *out, 
 
 int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error)
 {
+    if (chunk->source->descriptor >= 0 && fetch_lines(chunk, error))
+        return -1;
     int status = parts_make(records, chunk->source->team, chunk->text.l, PARSE_SHARE, parse_share,
                             chunk, error);
     chunk->plain_size = (uint32_t)parts_size(records);

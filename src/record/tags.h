@@ -92,13 +92,11 @@ SHARED const uint8_t *tag_find(const uint8_t *tags, const uint8_t *end, uint32_t
     return NULL;
 }
 
-/* False if the tag is absent or not an integer. */
-SHARED bool tag_integer(const uint8_t *tag, int64_t *value)
+/* False if the type is not an integer's. */
+SHARED bool integer_at(const uint8_t *bytes, uint32_t type, int64_t *value)
 {
-    if (!tag)
-        return false;
-    uint32_t bits = load_u32(tag + TAG_VALUE);
-    switch (tag[TAG_TYPE]) {
+    uint32_t bits = load_u32(bytes);
+    switch (type) {
     case 'c':
         *value = (int64_t)(bits & 0x7f) - (bits & 0x80);
         return true;
@@ -120,6 +118,12 @@ SHARED bool tag_integer(const uint8_t *tag, int64_t *value)
     default:
         return false;
     }
+}
+
+/* False if the tag is absent or not an integer. */
+SHARED bool tag_integer(const uint8_t *tag, int64_t *value)
+{
+    return tag && integer_at(tag + TAG_VALUE, tag[TAG_TYPE], value);
 }
 
 /* NULL if the tag is absent or not text. */
