@@ -74,6 +74,7 @@ libbamsift_a_SOURCES = \
 	src/engine/census.c \
 	src/engine/choose.c \
 	src/engine/decode.c \
+	src/engine/duplicates.c \
 	src/engine/emit.c \
 	src/engine/encode.c \
 	src/engine/engine.c \
@@ -84,9 +85,11 @@ libbamsift_a_SOURCES = \
 	src/engine/indexer.c \
 	src/engine/judge.c \
 	src/engine/lists.c \
+	src/engine/mates.c \
 	src/engine/merge.c \
 	src/engine/plan.h \
 	src/engine/rejects.c \
+	src/engine/replay.c \
 	src/engine/route.c \
 	src/engine/runs.c \
 	src/engine/selection.h \
@@ -164,6 +167,8 @@ libbamsift_a_SOURCES = \
 	src/report/headlines.h \
 	src/report/histograms.c \
 	src/report/histograms.h \
+	src/report/libraries.c \
+	src/report/libraries.h \
 	src/report/metrics.c \
 	src/report/metrics.h \
 	src/report/multiqc.c \
@@ -192,9 +197,12 @@ libbamsift_a_SOURCES = \
 	src/stage/cycle_events.h \
 	src/stage/device.c \
 	src/stage/device.h \
+	src/stage/duplicates.h \
 	src/stage/emit.h \
 	src/stage/field_rules.h \
 	src/stage/items.h \
+	src/stage/joining.h \
+	src/stage/mates.h \
 	src/stage/max_edits.h \
 	src/stage/measure.h \
 	src/stage/order.h \
@@ -203,6 +211,7 @@ libbamsift_a_SOURCES = \
 	src/stage/rules.h \
 	src/stage/sort_keys.h \
 	src/stage/tally.h \
+	src/stage/templates.h \
 	src/stage/work.h
 
 # Built once for each instruction set; the program chooses among them when it runs.

@@ -78,6 +78,12 @@ SHARED bool first_to_flag(uint32_t *flag)
     return (*flag)++ == 0;
 }
 
+/* The exception to the rule above: for words that other batches may be writing too. */
+SHARED void set_bits(uint32_t *word, uint32_t bits)
+{
+    __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+}
+
 SHARED void keep_largest(uint64_t *largest, uint64_t value)
 {
     if (value > *largest)

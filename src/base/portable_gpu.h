@@ -79,6 +79,11 @@ SHARED bool first_to_flag(uint32_t *flag)
     return atomicExch(flag, 1) == 0;
 }
 
+SHARED void set_bits(uint32_t *word, uint32_t bits)
+{
+    atomicOr(word, bits);
+}
+
 SHARED void keep_largest(uint64_t *largest, uint64_t value)
 {
     if (value > *largest)

@@ -17,6 +17,27 @@ static const struct setting tag_settings[] = {
     {0},
 };
 
+static int parse_pairs(const char *text, void *field, struct error *error)
+{
+    static const char *const modes[] = {
+        [PAIRS_EACH] = "each", [PAIRS_BOTH] = "both", [PAIRS_EITHER] = "either"};
+    return parse_word(text, modes, COUNT_OF(modes), field, error);
+}
+
+static const struct setting template_settings[] = {
+    {0, "pairs", "MODE", parse_pairs, FIELD(plan.recipe.pairs),
+     "keep a pair if both or either mate passes [each alone]"},
+    {0, "grouped", NULL, set_true, FIELD(plan.grouped),
+     "the records of a name are adjacent in the input"},
+    {0, "mark-duplicates", NULL, set_true, FIELD(plan.recipe.duplicates.mark),
+     "set flag 0x400 anew, before the rules"},
+    {0, "barcode-tag", "TAG", parse_tag_name, FIELD(plan.recipe.duplicates.barcode_tag),
+     "reads that differ in this tag are not duplicates"},
+    {0, "optical-distance", "N", parse_count, FIELD(plan.recipe.duplicates.optical_distance),
+     "count duplicate pairs within N pixels as optical"},
+    {0},
+};
+
 static int parse_index_format(const char *text, void *field, struct error *error)
 {
     static const char *const formats[] = {[INDEX_CSI] = "csi", [INDEX_BAI] = "bai"};
@@ -60,6 +81,12 @@ static int finish_filter(struct request *request, int argc, char **argv, struct 
         return fail(error, "--calmd needs --reference");
     if (plan->recipe.rules.count_clips && !limits_edits)
         return fail(error, "--count-clips needs --max-edits");
+    const struct duplicate_options *duplicates = &plan->recipe.duplicates;
+    if (!duplicates->mark && (duplicates->barcode_tag || duplicates->optical_distance))
+        return fail(error, "%s needs --mark-duplicates",
+                    duplicates->barcode_tag ? "--barcode-tag" : "--optical-distance");
+    if (plan->grouped && plan->recipe.pairs == PAIRS_EACH)
+        return fail(error, "--grouped needs --pairs both or --pairs either");
     return request_qc(request, error);
 }
 
@@ -69,9 +96,9 @@ const struct command filter_command = {
     .summary = "Select, tag, rescore, sort, index and report in one pass",
     .tables =
         (const struct setting *const[]){
-            view_rule_settings, own_rule_settings, view_edit_settings, tag_settings,
-            counting_settings, view_format_settings, result_settings, memory_settings, qc_settings,
-            gate_settings, output_settings, reference_settings, run_settings, NULL},
+            view_rule_settings, own_rule_settings, template_settings, view_edit_settings,
+            tag_settings, counting_settings, view_format_settings, result_settings, memory_settings,
+            qc_settings, gate_settings, output_settings, reference_settings, run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

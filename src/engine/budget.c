@@ -20,7 +20,7 @@ static uint64_t thread_size(const struct engine *engine)
 
 static bool holds_records(const struct recipe *recipe)
 {
-    return recipe->order.by;
+    return recipe->order.by || recipe->pairs || recipe->duplicates.mark;
 }
 
 static void divide_for_cpu(struct engine *engine, uint64_t memory, int *n_slots)

@@ -30,25 +30,38 @@ static void add_census_steps(const struct engine *engine, struct route *route, e
         add_step(route, "split statistics", count_split_step, IN_ORDER);
 }
 
-static void add_input_steps(const struct engine *engine, struct route *route)
+static void add_reading_steps(const struct engine *engine, struct route *route)
 {
-    const struct recipe *recipe = &engine->recipe;
     bool inflates = source_has_blocks(engine->source);
     add_step(route, "read", read_step, IN_ORDER);
     add_step(route, inflates ? "inflate" : "parse", decode_step, inflates ? ON_DEVICE : ANY_ORDER);
     add_step(route, "split records", split_step, IN_ORDER | ON_DEVICE);
+}
+
+static void add_rule_steps(const struct engine *engine, struct route *route)
+{
+    if (engine->expression)
+        add_step(route, "expression", expression_step, ANY_ORDER);
+    if (measures_records(engine->plan))
+        add_step(route, "error counting", count_errors_step, ON_DEVICE);
+    if (rule_active(&engine->recipe.rules, RULE_EDITS))
+        add_step(route, "snake filter", snake_step, ON_DEVICE);
+}
+
+static void add_input_steps(const struct engine *engine, struct route *route)
+{
+    const struct recipe *recipe = &engine->recipe;
+    if (engine->mates_adjacent)
+        add_step(route, "pairs", regroup_step, IN_ORDER | ON_DEVICE);
     add_step(route, "check records", check_step, ON_DEVICE);
     add_census_steps(engine, route, SIDE_INPUT);
     if (engine->input_index.index) {
         add_step(route, "index", locate_input_step, ANY_ORDER);
         add_step(route, "index", index_input_step, IN_ORDER);
     }
-    if (engine->expression)
-        add_step(route, "expression", expression_step, ANY_ORDER);
-    if (measures_records(engine->plan))
-        add_step(route, "error counting", count_errors_step, ON_DEVICE);
-    if (rule_active(&recipe->rules, RULE_EDITS))
-        add_step(route, "snake filter", snake_step, ON_DEVICE);
+    add_rule_steps(engine, route);
+    if (recipe->pairs)
+        add_step(route, "pairs", mates_step, ON_DEVICE);
     if (recipe->rescore)
         add_step(route, "rescoring", rescore_step, ON_DEVICE);
     if (engine->per_read) {
@@ -87,6 +100,15 @@ static int run_steps(struct engine *engine, struct error *error)
 {
     const struct plan *plan = engine->plan;
     struct route route = {0};
+    add_reading_steps(engine, &route);
+    if (plan->recipe.duplicates.mark && cross_duplicate_barrier(engine, &route, error))
+        return -1;
+    if (plan->recipe.pairs && !engine->mates_adjacent) {
+        add_step(&route, "check records", check_step, ON_DEVICE);
+        add_rule_steps(engine, &route);
+        if (cross_pair_barrier(engine, &route, error))
+            return -1;
+    }
     add_input_steps(engine, &route);
     if (plan->output.path || engine->count)
         add_step(&route, "select and tag", size_step, ON_DEVICE);
@@ -162,7 +184,8 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
             header, plan->ignore_reference_length, engine->team, &engine->reference, error))
         return -1;
     const char *count = plan->selection.count, *json_counts = plan->selection.json_counts;
-    if (read_lists(engine, error) || protect_inputs(plan, outputs, error) ||
+    if (read_lists(engine, error) || find_whether_adjacent(engine, error) ||
+        protect_inputs(plan, outputs, error) ||
         (plan->output.path && open_sink(engine, outputs, error)) ||
         open_rejects(engine, outputs, error) ||
         (count && output_open(outputs, count, &engine->count, error)) ||
@@ -255,6 +278,8 @@ static void free_engine(struct engine *engine)
     source_close(engine->source);
     team_free(engine->team);
     ks_free(&engine->unfinished);
+    ks_free(&engine->held_back);
+    libraries_free(&engine->libraries);
     free(engine->pieces_sent);
     free(engine);
 }

@@ -68,7 +68,7 @@ struct slot {
     uint32_t n_dealt, n_pages; /* of a store's items, and of its pages */
     struct loaded_page *page_list;
     const uint32_t *page_numbers;
-    struct buffer pages, page_blocks;
+    struct buffer pages, page_blocks, marks, library_counts;
 };
 
 /* Bytes that stores may take: of the back end's memory, and of the host's for what they spill. */
@@ -126,6 +126,13 @@ struct engine {
     uint64_t n_turns;
     struct input_index input_index;
 
+    struct store *spool;
+    struct buffer duplicate_marks, mate_marks;
+    bool mates_adjacent;
+    kstring_t held_back; /* records whose mates may begin the next batch */
+    struct libraries libraries;
+    struct buffer group_names, library_numbers;
+
     struct sink sink;
     uint8_t open_block[BLOCK_WRITE_SIZE]; /* output that the next batch continues */
     uint32_t open_size;
@@ -181,6 +188,20 @@ CHECKED int finish_rejects(struct engine *engine, struct error *error);
 void free_rejects(struct engine *engine);
 /* sorter.c: runs the route so far into the sort, and begins a new one after it. */
 CHECKED int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error);
+/* replay.c. The route's batches are spooled unless they come from the spool already. */
+CHECKED int add_spool_step(struct engine *engine, struct route *route, struct error *error);
+void route_from_spool(struct engine *engine, struct route *route);
+/* Has a pass leave notes on the batch's records in the route's first store. */
+CHECKED int note_records(struct slot *slot, enum pass pass, struct error *error);
+size_t marks_size(uint64_t n_records);
+CHECKED int make_marks(struct engine *engine, struct buffer *marks, struct error *error);
+void use_marks(struct slot *slot, const struct buffer *marks);
+/* duplicates.c and mates.c. After these barriers, the new route replays the input. */
+CHECKED int cross_duplicate_barrier(struct engine *engine, struct route *route,
+                                    struct error *error);
+CHECKED int cross_pair_barrier(struct engine *engine, struct route *route, struct error *error);
+CHECKED int find_whether_adjacent(struct engine *engine, struct error *error);
+step_function regroup_step, mates_step;
 /* indexer.c */
 CHECKED int open_input_index(struct engine *engine, struct outputs *outputs, struct error *error);
 bool indexed_by_htslib(const struct engine *engine);

@@ -16,6 +16,7 @@ struct plan {
     const char *reference; /* for the stages; CRAM's is in `input` and `output` */
     bool ignore_reference_length;
     struct index_options index;
+    bool grouped; /* the user says that a template's records are adjacent */
     const char *per_read;
     struct report_plan reports;
 

@@ -55,6 +55,7 @@ static int open_survey(struct engine *engine, enum side side, struct outputs *ou
     survey->findings =
         (struct findings){.style = &plan->style,
                           .gates = plan->gates,
+                          .libraries = engine->recipe.duplicates.mark ? &engine->libraries : NULL,
                           .sample = plan->samples[side],
                           .other_side = &engine->surveys[!side].findings,
                           .verdicts = side == SIDE_OUTPUT ? &engine->outcome->verdicts : NULL};

@@ -36,7 +36,7 @@ static bool duplicates_known(const struct findings *findings, const struct group
 {
     static const char *const markers[] = {"markdup", "mark-duplicates", "markingduplicates",
                                           "samblaster", "dedup"};
-    bool known = findings->duplicates_marked || all->duplicates > 0;
+    bool known = findings->libraries || all->duplicates > 0;
     kstring_t line = KS_INITIALIZE;
     for (int i = 0;
          !known && sam_hdr_find_line_pos(findings->census->setting.header, "PG", i, &line) == 0;
@@ -77,6 +77,17 @@ static json_t *describe_read_groups(const struct census *census, struct measured
         json_array_append_new(groups, group);
     }
     return groups;
+}
+
+static json_t *describe_libraries(const struct libraries *libraries)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 1; i < libraries->count; i++) {
+        json_t *library = json_pack("{sos{}}", "id", json_text(libraries->names[i]), "metrics");
+        add_library_metrics(json_object_get(library, "metrics"), &libraries->counts[i], 1);
+        json_array_append_new(list, library);
+    }
+    return list;
 }
 
 /* The first contigs with reads; .idxstats and .coverage.tsv have them all. */
@@ -125,30 +136,57 @@ int describe_findings(const struct findings *findings, json_t **description, str
     json_object_set_new(whole, "cycles", describe_cycles(census));
     json_object_set_new(whole, "contigs", describe_contigs(census));
     json_object_set_new(whole, "read_groups", describe_read_groups(census, measured));
+    if (findings->libraries) {
+        add_library_metrics(json_object_get(whole, "metrics"), findings->libraries->counts,
+                            findings->libraries->count);
+        json_object_set_new(whole, "libraries", describe_libraries(findings->libraries));
+    }
     return check_json_memory(error);
 }
 
-json_t *blank_metrics(bool with_verdicts)
+/* A part's metric is named by its prefix, its ID, a colon and the metric. */
+static const struct part_kind {
+    const char *prefix, *list;
+} of_read_group = {"read_group:", "read_groups"}, of_library = {"library:", "libraries"};
+
+/* NULL for a metric of the whole. */
+static const struct part_kind *kind_of_part(const char *name)
+{
+    const struct part_kind *kind = name[0] == of_library.prefix[0] ? &of_library : &of_read_group;
+    size_t length = strlen(kind->prefix);
+    return strncmp(name, kind->prefix, length) == 0 && strchr(name + length, ':') ? kind : NULL;
+}
+
+int metric_exists(const char *name, bool with_verdicts)
 {
     static const struct group_tally nothing;
+    const struct part_kind *kind = kind_of_part(name);
     json_t *metrics = json_object();
-    add_metrics(metrics, &(struct measured){.tally = &nothing});
-    if (with_verdicts)
+    if (!metrics)
+        return -1;
+    if (kind != &of_library)
+        add_metrics(metrics, &(struct measured){.tally = &nothing});
+    if (kind != &of_read_group)
+        add_library_metrics(metrics, NULL, 0);
+    if (!kind && with_verdicts)
         add_verdict_metrics(metrics, &(struct verdict_counts){0});
-    return metrics;
+    bool found = json_object_get(metrics, kind ? strrchr(name, ':') + 1 : name) != NULL;
+    json_decref(metrics);
+    return found;
 }
 
 const json_t *find_metric(const json_t *description, const char *name)
 {
-    const json_t *groups = json_object_get(description, "read_groups");
-    const char *id = name + strlen(GROUP_PREFIX), *colon = strrchr(name, ':');
-    if (strncmp(name, GROUP_PREFIX, strlen(GROUP_PREFIX)) != 0)
+    const struct part_kind *kind = kind_of_part(name);
+    if (!kind)
         return json_object_get(json_object_get(description, "metrics"), name);
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        const json_t *group = json_array_get(groups, i), *own = json_object_get(group, "id");
+    const json_t *parts = json_object_get(description, kind->list);
+    const char *id = name + strlen(kind->prefix), *colon = strrchr(name, ':');
+    for (size_t i = 0; i < json_array_size(parts); i++) {
+        const json_t *part = json_array_get(parts, i), *own = json_object_get(part, "id");
         if (id + json_string_length(own) == colon &&
             memcmp(json_string_value(own), id, json_string_length(own)) == 0)
-            return json_object_get(json_object_get(group, "metrics"), colon + 1);
+            return json_object_get(json_object_get(part, "metrics"), colon + 1);
     }
     return NULL;
 }
@@ -163,7 +201,7 @@ void format_metric(const json_t *value, char text[32])
         snprintf(text, 32, "NA");
 }
 
-static void write_metrics(FILE *out, const json_t *part)
+static void write_metrics(FILE *out, const char *prefix, const json_t *part)
 {
     const char *name, *id = json_string_value(json_object_get(part, "id"));
     json_t *value, *metrics = json_object_get(part, "metrics");
@@ -172,19 +210,25 @@ static void write_metrics(FILE *out, const json_t *part)
         char text[32];
         format_metric(value, text);
         if (id)
-            fprintf(out, GROUP_PREFIX "%s:", id);
+            fprintf(out, "%s%s:", prefix, id);
         fprintf(out, "%s\t%s\n", name, text);
     }
 }
 
+static void write_parts(FILE *out, const json_t *description, const struct part_kind *kind)
+{
+    const json_t *parts = json_object_get(description, kind->list);
+    for (size_t i = 0; i < json_array_size(parts); i++)
+        write_metrics(out, kind->prefix, json_array_get(parts, i));
+}
+
 int write_summary(FILE *out, const struct findings *findings, struct error *error)
 {
-    const json_t *groups = json_object_get(findings->description, "read_groups");
     (void)error;
     fputs("metric\tvalue\n", out);
-    write_metrics(out, findings->description);
-    for (size_t i = 0; i < json_array_size(groups); i++)
-        write_metrics(out, json_array_get(groups, i));
+    write_metrics(out, "", findings->description);
+    write_parts(out, findings->description, &of_read_group);
+    write_parts(out, findings->description, &of_library);
     return 0;
 }
 

@@ -13,11 +13,8 @@ enum { JSON_FORMAT_VERSION = 1 };
 CHECKED int describe_findings(const struct findings *findings, json_t **description,
                               struct error *error);
 
-/* The metrics of no records, for their names. NULL for want of memory. */
-json_t *blank_metrics(bool with_verdicts);
-
-/* A read group's metric is named GROUP_PREFIX, its ID, a colon and the metric. */
-#define GROUP_PREFIX "read_group:"
+/* Whether any run could have it: 1 or 0, or -1 for want of memory. */
+int metric_exists(const char *name, bool with_verdicts);
 
 /* NULL if there is no such metric. */
 const json_t *find_metric(const json_t *description, const char *name);

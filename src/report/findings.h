@@ -6,6 +6,7 @@
 
 #include "census/census.h"
 #include "report/flagstat.h"
+#include "report/libraries.h"
 #include "report/verdicts.h"
 
 struct gates;
@@ -23,7 +24,7 @@ struct findings {
     const struct census *census; /* finished */
     const struct report_style *style;
     const struct verdict_counts *verdicts; /* NULL unless rules chose the records */
-    bool duplicates_marked;                /* by this run */
+    const struct libraries *libraries;     /* NULL unless this run marked duplicates */
     int32_t region_contig;                 /* of coverage's region */
     const char *split_tag;                 /* for one part of stats -S */
     struct json_t *description;            /* with COUNT_METRICS */

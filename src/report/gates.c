@@ -21,13 +21,9 @@ static bool skip_prefix(const char **text, const char *prefix)
 
 static int check_metric(const struct gate *gate, struct error *error)
 {
-    const char *name = gate->metric, *colon = strrchr(name, ':');
-    bool of_group = skip_prefix(&name, GROUP_PREFIX) && colon > name;
-    json_t *known = blank_metrics(gate->side == SIDE_OUTPUT && !of_group);
-    if (!known)
+    int found = metric_exists(gate->metric, gate->side == SIDE_OUTPUT);
+    if (found < 0)
         return fail_memory(error);
-    bool found = json_object_get(known, of_group ? colon + 1 : gate->metric) != NULL;
-    json_decref(known);
     return found ? 0 : fail(error, "there is no metric %s; man bamsift-qc lists them", gate->name);
 }
 

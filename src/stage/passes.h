@@ -4,7 +4,9 @@
 
 #include "stage/census.h"
 #include "stage/check.h"
+#include "stage/duplicates.h"
 #include "stage/emit.h"
+#include "stage/mates.h"
 #include "stage/max_edits.h"
 #include "stage/order.h"
 #include "stage/rescore.h"
@@ -34,6 +36,14 @@
     SOLO(read_fence)                 \
     SOLO(list_page)                  \
     SOLO(find_bounds)                \
+    SOLO(note_verdict)               \
+    SOLO(judge_template)             \
+    SOLO(apply_mate_mark)            \
+    SOLO(hold_back_last_template)    \
+    SOLO(note_ends)                  \
+    SOLO(note_places)                \
+    SOLO(judge_place)                \
+    SOLO(apply_duplicate_mark)       \
     SOLO(classify_record)            \
     SOLO(profile_record)             \
     SOLO(place_record)               \

@@ -34,7 +34,9 @@
     X(RULE_ERRORS, "errors")                                   \
     X(RULE_IDENTITY, "identity")                               \
     X(RULE_GAP_COMPRESSED_IDENTITY, "gap_compressed_identity") \
-    X(RULE_EDITS, "edits")
+    X(RULE_EDITS, "edits")                                     \
+    X(RULE_ORPHAN, "orphan")                                   \
+    X(RULE_MATE, "mate")
 
 #define VERDICT_CONSTANT(constant, name) constant,
 enum verdict { FOR_EACH_VERDICT(VERDICT_CONSTANT) N_VERDICTS };

@@ -5,6 +5,7 @@
 #include "align/pairs.h"
 #include "stage/census_work.h"
 #include "stage/items.h"
+#include "stage/joining.h"
 #include "stage/rules.h"
 #include "stage/sort_keys.h"
 
@@ -16,6 +17,8 @@ struct recipe {
     struct counting counting;
     struct scoring scoring;
     struct ordering order;
+    enum pair_mode pairs;
+    struct duplicate_options duplicates;
     uint32_t flank;
     bool tag_errors, rescore;
     bool measure_all;     /* even rejected records, whose values were asked for */
@@ -94,6 +97,7 @@ struct work {
     struct batch output;
     uint32_t output_lead; /* where its first record goes */
     struct holding holding;
+    struct joining joining;
     struct index_entry *entries;
     struct census_work census;
 };
@@ -123,7 +127,8 @@ SHARED void add_failures(const struct work *work, uint32_t index, uint32_t failu
 
 SHARED bool is_measured(const struct work *work, uint32_t index)
 {
-    return work->verdicts[index] == KEPT || work->recipe.measure_all;
+    bool may_be_rescued = work->recipe.pairs == PAIRS_EITHER && work->verdicts[index] != RULE_FLAGS;
+    return work->verdicts[index] == KEPT || work->recipe.measure_all || may_be_rescued;
 }
 
 #endif

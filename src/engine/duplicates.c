@@ -1,0 +1,93 @@
+/* --mark-duplicates. The input is spooled while each record leaves a note. The notes are joined by
+ * name, and then judged by place, and the records get their flags as they are replayed. */
+#include "engine/store.h"
+
+/* Only the records' soundness: the rules come later, and need the new flags. */
+static int validate_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    slot->work.recipe = (struct recipe){.reads_tags = true};
+    int status = check_step(slot, error);
+    slot->work.recipe = slot->engine->recipe;
+    return status;
+}
+
+static int note_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    const struct engine *engine = slot->engine;
+    slot->work.joining.groups = engine->libraries.groups;
+    slot->work.joining.groups.words = engine->group_names.data;
+    slot->work.joining.library_of_group = engine->library_numbers.data;
+    return note_records(slot, PASS_note_ends, error);
+}
+
+static int note_places_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    return make_items(&slot->route->into[0]->heap, slot, PASS_note_places, slot->n_dealt, NULL,
+                      error);
+}
+
+static int judge_places_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
+    struct engine *engine = slot->engine;
+    struct libraries *libraries = &engine->libraries;
+    size_t size = libraries->count * sizeof *libraries->counts;
+    use_marks(slot, &engine->duplicate_marks);
+    slot->work.joining.libraries = buffer_cleared(&slot->device, &slot->library_counts, size);
+    device_run(&slot->device, PASS_judge_place, &slot->work, slot->n_dealt);
+    const void *counts = buffer_fetch(&slot->device, &slot->library_counts, size);
+    if (device_wait(&slot->device, error))
+        return -1;
+    pthread_mutex_lock(&engine->lock);
+    add_counters(libraries->counts, counts, size);
+    pthread_mutex_unlock(&engine->lock);
+    return 0;
+}
+
+static int share_libraries(struct engine *engine, struct error *error)
+{
+    struct device *device = &engine->device;
+    struct libraries *libraries = &engine->libraries;
+    if (libraries_read(libraries, source_header(engine->source), error))
+        return -1;
+    size_t size = (libraries->n_groups + 1) * sizeof *libraries->of_group;
+    device_copy(device, buffer_reserve(device, &engine->library_numbers, size), libraries->of_group,
+                size);
+    size = libraries->groups.size;
+    device_copy(device, buffer_reserve(device, &engine->group_names, size), libraries->groups.words,
+                size);
+    return device_wait(device, error);
+}
+
+int cross_duplicate_barrier(struct engine *engine, struct route *route, struct error *error)
+{
+    add_step(route, "check records", validate_step, ON_DEVICE);
+    if (share_libraries(engine, error) || add_spool_step(engine, route, error))
+        return -1;
+    struct store *by_name = route->into[0] = store_new(engine, HASHED_NOTES, 2);
+    if (!by_name)
+        return fail_memory(error);
+    add_step(route, "duplicates", note_step, ON_DEVICE);
+    if (run_route(engine, route, error) || make_marks(engine, &engine->duplicate_marks, error))
+        return -1;
+
+    route_from_store(route, by_name, "duplicates");
+    struct store *by_place = route->into[0] = store_new(engine, KEYED_NOTES, 1);
+    if (!by_place)
+        return fail_memory(error);
+    add_step(route, "duplicates", note_places_step, ON_DEVICE);
+    if (run_route(engine, route, error))
+        return -1;
+    store_free(by_name);
+
+    route_from_store(route, by_place, "duplicates");
+    add_step(route, "duplicates", judge_places_step, ON_DEVICE);
+    if (run_route(engine, route, error))
+        return -1;
+    store_free(by_place);
+    route_from_spool(engine, route);
+    return 0;
+}
