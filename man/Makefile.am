@@ -1,6 +1,7 @@
 # Included by the top-level Makefile.am.
 
 dist_man_MANS = \
+	man/bamsift-calmd.1 \
 	man/bamsift-coverage.1 \
 	man/bamsift-filter.1 \
 	man/bamsift-flagstat.1 \
@@ -9,4 +10,5 @@ dist_man_MANS = \
 	man/bamsift-qc.1 \
 	man/bamsift-sort.1 \
 	man/bamsift-stats.1 \
+	man/bamsift-view.1 \
 	man/bamsift.1

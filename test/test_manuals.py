@@ -11,12 +11,12 @@ MANUALS = Path(__file__).parent.parent / "man"
 
 
 @pytest.mark.parametrize(
-    "command", ["filter", "qc", "flagstat", "stats", "idxstats", "coverage", "sort", "index"]
+    "command",
+    ["filter", "qc", "view", "calmd", "flagstat", "stats", "idxstats", "coverage", "sort", "index"],
 )
 def test_the_manual_has_every_option(bamsift, command):
-    manual = "".join(
-        (MANUALS / f"{page}.1").read_text() for page in ("bamsift", f"bamsift-{command}")
-    )
+    pages = ["bamsift", f"bamsift-{command}"] + ["bamsift-view"] * (command == "filter")
+    manual = "".join((MANUALS / f"{page}.1").read_text() for page in pages)
     options = set(re.findall(r"^  (?:-., |    )--([\w-]+)", bamsift.text(command, "--help"), re.M))
     assert "threads" in options
     assert options <= set(re.findall(r"Fl -([\w-]+)", manual))
