@@ -22,6 +22,7 @@ bamsift_cuda_so_SOURCES = \
 	cuda/deflate_window.cuh \
 	cuda/deflate_work.cuh \
 	cuda/edits.cu \
+	cuda/facts.cu \
 	cuda/inflate.cu \
 	cuda/inflate.cuh \
 	cuda/inflate_bits.cuh \

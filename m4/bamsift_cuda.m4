@@ -32,5 +32,7 @@ AS_IF([test "x$with_cuda" != xno], [
 
 AC_SUBST([CUDA_ARCH_FLAGS])
 AC_DEFINE_UNQUOTED([WITH_CUDA], [$bamsift_cuda], [1 if the CUDA module is built, else 0.])
+AS_IF([test $bamsift_cuda = 1], [bamsift_feature="yes, for $with_cuda_arch"], [bamsift_feature=no])
+AC_DEFINE_UNQUOTED([CUDA_FEATURE], ["$bamsift_feature"], [What the version command says of CUDA.])
 AM_CONDITIONAL([WITH_CUDA], [test $bamsift_cuda = 1])
 ])

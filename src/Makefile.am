@@ -16,15 +16,21 @@ bamsift_SOURCES = \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/own_rules.c \
+	src/cli/progress.c \
+	src/cli/progress.h \
 	src/cli/qc.c \
 	src/cli/reports.c \
 	src/cli/rules.c \
 	src/cli/rules.h \
 	src/cli/sort.c \
 	src/cli/sort.h \
+	src/cli/spelling.c \
+	src/cli/spelling.h \
 	src/cli/stats.c \
 	src/cli/values.c \
 	src/cli/values.h \
+	src/cli/version.c \
+	src/cli/version.h \
 	src/cli/view.c
 
 ENGINE_ARCHIVES = libbamsift.a $(KERNEL_ARCHIVES)
@@ -87,7 +93,11 @@ libbamsift_a_SOURCES = \
 	src/engine/lists.c \
 	src/engine/mates.c \
 	src/engine/merge.c \
+	src/engine/module.c \
+	src/engine/module.h \
 	src/engine/plan.h \
+	src/engine/progress.c \
+	src/engine/progress.h \
 	src/engine/rejects.c \
 	src/engine/replay.c \
 	src/engine/route.c \
@@ -200,6 +210,7 @@ libbamsift_a_SOURCES = \
 	src/stage/duplicates.h \
 	src/stage/emit.h \
 	src/stage/field_rules.h \
+	src/stage/gpu_facts.h \
 	src/stage/items.h \
 	src/stage/joining.h \
 	src/stage/mates.h \

@@ -61,7 +61,7 @@ def test_the_main_command_on_simulated_reads(built, bamsift, device, tmp_path, p
 
 
 def test_a_small_file_never_loads_the_cuda_module(bamsift, sample, tmp_path):
-    if "CUDA: yes" not in bamsift.lines("version"):
+    if "this build has no CUDA" in bamsift.text("version"):
         pytest.skip("this build has no CUDA module")
     path = Bam(sample.bam.contigs, sample.records[:1000]).write(tmp_path / "small.bam")
 

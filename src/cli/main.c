@@ -4,8 +4,10 @@
 #include <signal.h>
 
 #include "base/system.h"
+#include "cli/progress.h"
 #include "cli/rules.h"
-#include "config.h"
+#include "cli/spelling.h"
+#include "cli/version.h"
 #include "io/htslib.h"
 
 enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
@@ -52,7 +54,8 @@ static void print_overview(FILE *out)
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("  version   Show the version\n\nSee 'bamsift COMMAND --help' and 'man bamsift' for "
+    fputs("  version   Show the version, features and devices\n\nSee 'bamsift COMMAND --help' and "
+          "'man bamsift' for "
           "more.\n",
           out);
 }
@@ -146,6 +149,7 @@ static void free_request(struct request *request)
 
 static int run_request(struct request *request, struct outcome *outcome, struct error *error)
 {
+    request->plan.watcher = progress_line(request);
     for (char **later = request->later_inputs;; request->plan.input.path = *later++) {
         if (run_plan(&request->plan, &outputs, outcome, error) || outputs_commit(&outputs, error))
             return -1;
@@ -174,6 +178,7 @@ static int run_command(const struct command *command, int argc, char **argv)
         print_help(stdout, command);
     } else if (run_request(&request, &outcome, &error)) {
         outputs_abandon(&outputs);
+        erase_progress_line();
         fprintf(stderr, "bamsift %s: %s\n", command->name, flatten(error.message));
         status = EXIT_FAILURE;
     } else {
@@ -188,6 +193,18 @@ static int run_command(const struct command *command, int argc, char **argv)
     return status;
 }
 
+static void refuse_command(const char *word)
+{
+    struct guess guess = {word, strlen(word)};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        consider_name(&guess, commands[i]->name);
+    consider_name(&guess, "version");
+    fprintf(stderr, "bamsift: unknown command %s", word);
+    if (guess.best)
+        fprintf(stderr, "; did you mean %s?", guess.best);
+    fputs(" (see 'bamsift --help')\n", stderr);
+}
+
 int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
@@ -195,8 +212,7 @@ int main(int argc, char **argv)
         if (strcmp(word, commands[i]->name) == 0)
             return run_command(commands[i], argc, argv);
     if (strcmp(word, "version") == 0 || strcmp(word, "--version") == 0) {
-        printf("bamsift %s\nUsing htslib %s\nCUDA: %s\n", PACKAGE_VERSION, hts_version(),
-               WITH_CUDA ? "yes" : "no");
+        print_version();
         return EXIT_SUCCESS;
     }
     if (strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
@@ -204,7 +220,7 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     if (*word)
-        fprintf(stderr, "bamsift: unknown command %s (see 'bamsift --help')\n", flatten(argv[1]));
+        refuse_command(flatten(argv[1]));
     else
         print_overview(stderr);
     return EXIT_USAGE;

@@ -2,6 +2,8 @@
 
 #include <getopt.h>
 
+#include "cli/spelling.h"
+
 enum { MOST_OPTIONS = 160, LONGEST_NAME = 40, FIRST_LONG_CODE = 256, HELP_COLUMN = 32 };
 
 /* The tables as getopt_long wants them. */
@@ -45,6 +47,26 @@ static void spell(const struct grammar *grammar, int code, char spelling[LONGEST
         snprintf(spelling, LONGEST_NAME + 2, "-%c", code);
 }
 
+static int refuse_long_option(const struct grammar *grammar, const char *word, struct error *error)
+{
+    struct guess guess = {word + 2, strcspn(word + 2, "=")};
+    const char *begun[2] = {NULL, NULL};
+    int length = (int)guess.length, n_begun = 0;
+    for (int i = 0; i < grammar->n_options; i++) {
+        if (strncmp(grammar->names[i], guess.word, guess.length) == 0 && n_begun++ < 2)
+            begun[n_begun - 1] = grammar->names[i];
+        if (grammar->settings[i]->parse)
+            consider_name(&guess, grammar->names[i]);
+    }
+    if (n_begun > 1)
+        return fail(error, "option --%.*s is ambiguous: it begins --%s, --%s%s", length, guess.word,
+                    begun[0], begun[1], n_begun > 2 ? " and more" : "");
+    if (guess.best)
+        return fail(error, "unknown option --%.*s; did you mean --%s?", length, guess.word,
+                    guess.best);
+    return fail(error, "unknown option --%.*s", length, guess.word);
+}
+
 static int apply_option(const struct grammar *grammar, int code, const char *word,
                         struct request *request, struct error *error)
 {
@@ -55,7 +77,8 @@ static int apply_option(const struct grammar *grammar, int code, const char *wor
     if (code == '?' && optopt >= FIRST_LONG_CODE)
         return fail(error, "%s takes no value", spelling);
     if (code == '?')
-        return fail(error, "unknown or ambiguous option %s", optopt ? spelling : word);
+        return optopt ? fail(error, "unknown option %s", spelling)
+                      : refuse_long_option(grammar, word, error);
     const struct setting *setting = code >= FIRST_LONG_CODE
                                         ? grammar->settings[code - FIRST_LONG_CODE]
                                         : grammar->letters[code];

@@ -1,10 +1,10 @@
 /* Choosing and starting the back end. */
-#include <dlfcn.h>
 #include <stdatomic.h>
 
 #include "config.h"
 #include "cpu/cpu.h"
 #include "engine/engine.h"
+#include "engine/module.h"
 
 /* Starting and stopping CUDA, and filling its pipeline. */
 static const double GPU_FIXED_SECONDS = 0.55;
@@ -36,27 +36,6 @@ static double break_even_size(const struct engine *engine)
     return saved > 0 ? GPU_FIXED_SECONDS / saved * 1e9 / inflation : 1e18;
 }
 
-/* Beside the program in a build tree or bundle, and otherwise where it was installed. */
-static const struct backend *open_gpu(const struct engine *engine, struct error *error)
-{
-    const struct plan *plan = engine->plan;
-    void *module = dlopen("$ORIGIN/" GPU_MODULE, RTLD_NOW);
-    if (!module)
-        module = dlopen(PKGLIBDIR "/" GPU_MODULE, RTLD_NOW);
-    gpu_opener *opener = module ? (gpu_opener *)dlsym(module, GPU_OPENER_NAME) : NULL;
-    if (!opener) {
-        describe_error(error, "cannot load the CUDA module: %s", dlerror());
-        return NULL;
-    }
-    const struct backend *backend = opener(
-        plan->gpu_number, plan->gpu_memory ? plan->gpu_memory + genome_size(engine) : 0, error);
-    if (backend && strcmp(backend->version, PACKAGE_VERSION) != 0) {
-        describe_error(error, "the CUDA module is from bamsift %s", backend->version);
-        return NULL;
-    }
-    return backend;
-}
-
 struct start {
     struct engine *engine;
     struct error failure;
@@ -69,7 +48,10 @@ static void start_or_read(void *context, size_t task)
     struct start *start = context;
     struct engine *engine = start->engine;
     if (task == 0) {
-        engine->backend = open_gpu(engine, &start->failure);
+        const struct plan *plan = engine->plan;
+        engine->backend = start_gpu(plan->gpu_number,
+                                    plan->gpu_memory ? plan->gpu_memory + genome_size(engine) : 0,
+                                    &start->failure);
         start->over = true;
         return;
     }
@@ -104,8 +86,6 @@ int choose_backend(struct engine *engine, struct error *error)
                        : wants_gpu ? "the job is large enough to repay starting CUDA"
                                    : "the job is too small to repay starting CUDA");
     }
-    if (wants_gpu && !WITH_CUDA)
-        return fail(error, "no usable GPU: this build has no CUDA");
     if (wants_gpu)
         team_for(engine->team, 2, start_or_read, &start);
     if (wants_gpu && !engine->backend) {

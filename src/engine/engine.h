@@ -24,6 +24,7 @@ struct route {
     struct store *merging; /* whose pages it loads */
     step_function *first;
     bool ended;
+    uint64_t n_items, n_dealt; /* of `from`, while progress is watched */
 };
 
 /* The room that one batch takes on its way through the steps. */
@@ -104,9 +105,10 @@ struct engine {
     int n_slots;
 
     struct source *source;
-    uint64_t input_size;  /* UINT64_MAX for a long pipe */
-    kstring_t unfinished; /* a record that the next batch completes */
-    uint64_t n_records, earlier_records;
+    uint64_t input_size;        /* UINT64_MAX for a long pipe */
+    kstring_t unfinished;       /* a record that the next batch completes */
+    _Atomic uint64_t n_records; /* which the progress is read from */
+    uint64_t earlier_records;
 
     /* For what every slot shares; the lock also guards the outcome. */
     pthread_mutex_t lock;
@@ -157,6 +159,9 @@ void free_lists(struct engine *engine);
 
 /* status.c: waits, brings slot->status up to date, and reports a record's fault. */
 CHECKED int fetch_status(struct slot *slot, struct error *error);
+
+/* progress.c: tells the plan's watcher, after a route's first step. */
+void report_progress(const struct slot *slot);
 
 /* budget.c: sets the engine's batch size and room. */
 void divide_memory(struct engine *engine, int *n_slots);

@@ -2,6 +2,7 @@
 #ifndef BAMSIFT_ENGINE_PLAN_H
 #define BAMSIFT_ENGINE_PLAN_H
 
+#include "engine/progress.h"
 #include "engine/selection.h"
 #include "io/source.h"
 #include "report/reports.h"
@@ -19,6 +20,8 @@ struct plan {
     bool grouped; /* the user says that a template's records are adjacent */
     const char *per_read;
     struct report_plan reports;
+
+    progress_watcher *watcher; /* or NULL */
 
     enum device_choice device;
     int gpu_number, threads;

@@ -30,6 +30,8 @@ static int begin_step(void *argument, struct error *error)
     slot->turn = slot->engine->n_turns++;
     int status = route->first(slot, error);
     route->ended = slot->last;
+    if (slot->engine->plan->watcher && status >= 0)
+        report_progress(slot);
     for (size_t i = 0; i < COUNT_OF(route->into) && status == 0; i++)
         if (route->into[i] && store_full(route->into[i]))
             status = STEP_LAST;
@@ -60,6 +62,8 @@ int run_route(struct engine *engine, struct route *route, struct error *error)
     while (!route->ended)
         if (run_until_halted(engine, route, error))
             return -1;
+    if (engine->plan->watcher)
+        engine->plan->watcher(NULL);
     for (int i = 0; i < route->n_steps; i++)
         record_time(engine, route->stages[i], route->on_device[i], route->steps[i].seconds);
     for (size_t i = 0; i < COUNT_OF(route->into); i++)

@@ -68,6 +68,9 @@ bool source_is_merged(const struct source *source);
 CHECKED int source_weigh(struct source *source, uint64_t enough, uint64_t *size,
                          struct error *error);
 
+/* How much of that size has been read; 0 if that is unknown. Not beside source_read. */
+uint64_t source_bytes_read(const struct source *source);
+
 /* Has the system start reading a file's next bytes. */
 void source_prefetch(const struct source *source, size_t size);
 

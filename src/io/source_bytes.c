@@ -132,6 +132,20 @@ int source_weigh(struct source *source, uint64_t enough, uint64_t *size, struct 
     return 0;
 }
 
+uint64_t source_bytes_read(const struct source *source)
+{
+    const htsFile *file = source->file;
+    if (source->several)
+        return bytes_read_of_several(source->several);
+    if (source->query || source->file_size < 0)
+        return 0;
+    if (source->descriptor >= 0)
+        return source->offset;
+    return (uint64_t)htell(file->is_cram   ? cram_fd_get_fp(file->fp.cram)
+                           : file->is_bgzf ? file->fp.bgzf->fp
+                                           : file->fp.hfile);
+}
+
 void source_prefetch(const struct source *source, size_t size)
 {
     if (source->descriptor >= 0 && !source->query)

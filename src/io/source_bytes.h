@@ -64,6 +64,7 @@ CHECKED int open_several(struct source *source, struct error *error);
 CHECKED int read_several(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int weigh_several(struct source *source, uint64_t enough, uint64_t *size,
                           struct error *error);
+uint64_t bytes_read_of_several(const struct several *several);
 void close_several(struct several *several);
 
 CHECKED int read_blocks(struct source *source, struct chunk *chunk, struct error *error);

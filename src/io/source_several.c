@@ -145,6 +145,14 @@ int weigh_several(struct source *source, uint64_t enough, uint64_t *size, struct
     return 0;
 }
 
+uint64_t bytes_read_of_several(const struct several *several)
+{
+    uint64_t bytes = 0;
+    for (int i = 0; i < several->count; i++)
+        bytes += source_bytes_read(several->inputs[i].source);
+    return bytes;
+}
+
 bool source_is_merged(const struct source *source)
 {
     return source->several && source->several->merging;
