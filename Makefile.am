@@ -24,3 +24,6 @@ include test/Makefile.am
 include man/Makefile.am
 
 EXTRA_DIST += README.md bootstrap pyproject.toml $(srcdir)/docs/*.md workflows
+
+# Automake brings config.h up to date for `make all`, but not for `make bamsift`.
+$(bamsift_OBJECTS): config.h
