@@ -2,7 +2,8 @@
 
 A command runs in an empty folder, and may end with `> FILE`. These fields are filled in:
 {threads}; {sorted} and {unsorted}, the same reads in two orders; their {reference}; and {small},
-a file of 1,000 reads.
+a file of 1,000 reads. {indexed} is {sorted} with an index, and {sam} the same as text. Commands of
+samtools may be joined by `|`. Of a file named unordered.bam, only the flagstat is compared.
 """
 
 from dataclasses import dataclass
@@ -42,6 +43,28 @@ JOBS = [
         "filter-u",
         "filter -@{threads} -q30 -F1796 -u -o out.bam {sorted}",
         "view -@{threads} -q30 -F1796 -u -o out.bam {sorted}",
+    ),
+    drop_in("view-u", "view -@{threads} -u {sorted}", "out.bam"),
+    drop_in("view-sam", "view -@{threads} {sorted}", "out.sam"),
+    drop_in("sam-to-u", "view -@{threads} -u {sam}", "out.bam"),
+    drop_in("sam-to-bam", "view -@{threads} -b {sam}", "out.bam"),
+    drop_in("view-e", "view -@{threads} -c -e [NM]<=2 {sorted}", "out.txt"),
+    drop_in("view-contig", "view -@{threads} -u {indexed} chr1", "out.bam"),
+    drop_in("view-region", "view {indexed} chr1:10000-11000", "out.sam", median_of=21),
+    Job(
+        "chip",
+        "filter -@{threads} -f 2 -F 0xf0c -q 30 --max-insert 2000 --max-errors 4 --pairs both"
+        " --write-index -o unordered.bam {sorted}",
+        "view -@{threads} -u -f 2 -F 0xf0c -q 30 -e [NM]<=4&&tlen<=2000&&tlen>=-2000 {sorted}"
+        " | sort -@{threads} -n -u | fixmate -u - - | view -u -f 2"
+        " | sort -@{threads} --write-index -o unordered.bam",
+        ("unordered.bam",),
+    ),
+    Job(
+        "merge",
+        "filter -@{threads} -o unordered.bam {sorted} {sam}",
+        "merge -@{threads} -c -p unordered.bam {sorted} {sam}",
+        ("unordered.bam",),
     ),
     drop_in_to_file("sort", "sort -@{threads} -o out.bam {unsorted}"),
     drop_in_to_file("sort-u", "sort -@{threads} -u -o out.bam {unsorted}"),
