@@ -8,7 +8,7 @@ import pytest
 from helpers import Bam, Record
 
 HEADER = "@SQ\tSN:c\tLN:2147483647\n@SQ\tSN:=d\tLN:900\n"
-LINE = "r 99 c 7 60 2S18M = 9 -30 ACGTACGTACGTACGTACGT IIIIIIIIIIIIIIIIII~! NM:i:1".split()
+LINE = ["r", "99", "c", "7", "60", "2S18M", "=", "9", "-30", "ACGT" * 5, "I" * 18 + "~!", "NM:i:1"]
 NUMBERS = [
     sign + str(n + d)
     for n in (0, 9, 2**7, 2**8, 2**15, 2**16, 10**8, 10**9)
@@ -75,16 +75,14 @@ def test_odd_lines_become_the_bytes_that_htslib_makes(bamsift, samtools, tmp_pat
 
 @pytest.mark.parametrize(
     "change",
-    [{0: "n" * 255}, {5: "19M"}, {5: "20Q"}, {5: "M"}, {5: "20"}, {8: "x"}]
-    + [
-        {10: "I" * 19},
-        {10: "I" * 21},
-        {10: "I" * 19 + " "},
+    [
+        {0: "n" * 255},
+        *({5: cigar} for cigar in ("19M", "20Q", "M", "20")),
+        {8: "x"},
         {9: "*"},
-        {11: "NM:i:"},
-        {11: "NM:i:4294967296"},
-    ]
-    + [{11: "NM"}, {11: "XH:H:1"}, {11: "XB:B:x,1"}, {11: "XQ:Q:1"}],
+        *({10: qualities} for qualities in ("I" * 19, "I" * 21, "I" * 19 + " ")),
+        *({11: tag} for tag in ("NM:i:", "NM:i:4294967296", "NM", "XH:H:1", "XB:B:x,1", "XQ:Q:1")),
+    ],
 )
 def test_lines_that_htslib_refuses_are_refused(bamsift, samtools, tmp_path, change):
     (tmp_path / "in.sam").write_text(HEADER + line_with({}) * 300 + line_with(change))

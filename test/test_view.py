@@ -12,7 +12,8 @@ import pytest
 from helpers import Bam, bgzf, read_bam
 
 GROUPS = "@RG\tID:a\tLB:one\n@RG\tID:b\tLB:two\n@RG\tID:c\tLB:one\n"
-BED = "chr1\t100\t900\nchr2\t4000\t4001\nchr1\t8000\t20000\nchr1\t500\t1200\nlong\t900000\t1100000\nother\t1\t2\n"
+BED = "chr1\t100\t900\nchr2\t4000\t4001\nchr1\t8000\t20000\nchr1\t500\t1200\n"
+BED += "long\t900000\t1100000\nother\t1\t2\n"
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,8 @@ def shelf(sample, tmp_path_factory):
         "index in.bam",
         "view -O sam.gz --write-index -o in.sam.gz in.bam",
         # CRAM cannot hold reads that overhang a contig.
-        'view -T ref.fa -F 4 -e length(seq)>0&&rname!="tiny"&&endpos<9000 --write-index -o in.cram in.bam',
+        'view -T ref.fa -F 4 -e length(seq)>0&&rname!="tiny"&&endpos<9000'
+        " --write-index -o in.cram in.bam",
     ):
         subprocess.run(
             ["samtools", *command.split()],

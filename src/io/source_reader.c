@@ -13,6 +13,9 @@ enum {
     SMALLEST_USUAL_BLOCK = 4096
 };
 
+/* A small region is quickest a block at a time, without threads or fresh memory. */
+enum { SINGLE_BLOCKS = 24 };
+
 int reader_open(struct reader *reader, struct source *source, int n_sharing, struct error *error)
 {
     int64_t share = (int64_t)team_size(source->team) * GOAL_A_THREAD / n_sharing;
@@ -22,7 +25,6 @@ int reader_open(struct reader *reader, struct source *source, int n_sharing, str
                               .chunk = {.bytes = malloc(goal + BUFFER_PADDING),
                                         .blocks = malloc(most_blocks * sizeof(struct block)),
                                         .capacity = goal,
-                                        .most_blocks = most_blocks,
                                         .goal = FIRST_GOAL},
                               .faults = malloc(most_blocks),
                               .largest_goal = goal};
@@ -63,6 +65,8 @@ static int refill(struct reader *reader, struct error *error)
     reader->next -= done;
     if (done)
         memmove(plain->s, plain->s + done, plain->l);
+    chunk->most_blocks =
+        reader->n_refills++ < SINGLE_BLOCKS ? 1 : reader->largest_goal / SMALLEST_USUAL_BLOCK;
     if (read_body(reader->source, chunk, error) ||
         (chunk->kind == CHUNK_SAM && chunk_parse(chunk, &reader->parsed, error)))
         return -1;
@@ -77,7 +81,8 @@ static int refill(struct reader *reader, struct error *error)
         chunk_check_blocks(chunk, reader->faults, error))
         return -1;
     plain->l += chunk->plain_size;
-    chunk->goal = MIN_OF(chunk->goal + chunk->goal / 2, reader->largest_goal);
+    if (reader->n_refills > SINGLE_BLOCKS)
+        chunk->goal = MIN_OF(chunk->goal + chunk->goal / 2, reader->largest_goal);
     return 0;
 }
 

@@ -13,7 +13,7 @@ struct reader {
     kstring_t plain;
     size_t next;           /* in `plain`, where the next record begins */
     uint32_t largest_goal; /* the chunk's goal grows, so that a short read stays cheap */
-    uint64_t n_read;
+    uint64_t n_refills, n_read;
 };
 
 /* `n_sharing` readers take no more memory together than one alone. */
