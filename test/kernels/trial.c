@@ -7,8 +7,8 @@
 
 enum { NOISE = 0xa5, MISMATCHES_SHOWN = 10, MOST_TIMED_RUNS = 6 };
 
-struct holding {
-    struct holding *next;
+struct allocation {
+    struct allocation *next;
     void *memory;
     size_t size;
     bool on_device;
@@ -46,11 +46,11 @@ uint32_t random_extreme(struct trial *trial, uint32_t low, uint32_t high)
 
 static void *hold(struct trial *trial, void *memory, size_t size, bool on_device)
 {
-    struct holding *holding = malloc(sizeof *holding);
-    if (!memory || !holding)
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!memory || !allocation)
         errx(EXIT_FAILURE, "%s on %s: out of memory", trial->kernel, trial->backend->name);
-    *holding = (struct holding){trial->holdings, memory, size, on_device};
-    trial->holdings = holding;
+    *allocation = (struct allocation){trial->allocations, memory, size, on_device};
+    trial->allocations = allocation;
     return memory;
 }
 
@@ -82,15 +82,15 @@ void *device_buffer(struct trial *trial, size_t size)
 
 void *download(struct trial *trial, const void *buffer)
 {
-    const struct holding *holding = trial->holdings;
-    while (holding->memory != buffer)
-        holding = holding->next;
-    uint8_t *copy = host_buffer(trial, holding->size);
-    trial->backend->copy(trial->queue, copy, buffer, holding->size + BUFFER_PADDING);
+    const struct allocation *allocation = trial->allocations;
+    while (allocation->memory != buffer)
+        allocation = allocation->next;
+    uint8_t *copy = host_buffer(trial, allocation->size);
+    trial->backend->copy(trial->queue, copy, buffer, allocation->size + BUFFER_PADDING);
     finish(trial);
     for (size_t i = 0; i < BUFFER_PADDING; i++) {
-        if (copy[holding->size + i] != NOISE) {
-            expect(trial, false, "wrote %zu bytes past a buffer of %zu", i + 1, holding->size);
+        if (copy[allocation->size + i] != NOISE) {
+            expect(trial, false, "wrote %zu bytes past a buffer of %zu", i + 1, allocation->size);
             break;
         }
     }
@@ -100,14 +100,15 @@ void *download(struct trial *trial, const void *buffer)
 void release_buffers(struct trial *trial)
 {
     finish(trial);
-    while (trial->holdings) {
-        struct holding *holding = trial->holdings;
-        trial->holdings = holding->next;
-        if (holding->on_device)
-            trial->backend->release(trial->queue, holding->memory, holding->size + BUFFER_PADDING);
+    while (trial->allocations) {
+        struct allocation *allocation = trial->allocations;
+        trial->allocations = allocation->next;
+        if (allocation->on_device)
+            trial->backend->release(trial->queue, allocation->memory,
+                                    allocation->size + BUFFER_PADDING);
         else
-            free(holding->memory);
-        free(holding);
+            free(allocation->memory);
+        free(allocation);
     }
 }
 

@@ -12,7 +12,7 @@ struct trial {
     bool quick;
     const char *bam; /* whose blocks are timed */
     uint64_t n_cases, n_mismatches;
-    struct holding *holdings;
+    struct allocation *allocations;
 };
 
 uint64_t random_bits(struct trial *trial);
