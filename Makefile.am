@@ -22,8 +22,9 @@ include cuda/Makefile.am
 include bench/Makefile.am
 include test/Makefile.am
 include man/Makefile.am
+include packaging/Makefile.am
 
-EXTRA_DIST += README.md bootstrap pyproject.toml $(srcdir)/docs/*.md workflows
+EXTRA_DIST += bootstrap pyproject.toml
 
 # Automake brings config.h up to date for `make all`, but not for `make bamsift`.
 $(bamsift_OBJECTS): config.h
