@@ -128,3 +128,31 @@ def test_no_input_is_lost(bamsift, sample, tmp_path):
     write_lane(tmp_path / "a.bam", sample, [])
     assert "also an input" in bamsift.fails("filter -o a.bam", sample.path, "a.bam")
     assert "twice" in bamsift.fails("filter - -", status=2)
+
+
+@pytest.mark.parametrize("order", ["natural", "lexicographical"])
+def test_inputs_sorted_by_name_are_merged(bamsift, sample, tmp_path, order):
+    def key(r):
+        number = int(r.name.strip("r_")) if order == "natural" else 0
+        return number, r.name, r.flag & 0xC0
+
+    mates = [replace(r, flag=flag) for r in sample.records[:600] for flag in (0x41, 0x81)]
+    records = sorted(mates, key=key)
+    for i in range(3):
+        write_lane(
+            tmp_path / f"{i}.bam", sample, records[i::3], order=f"queryname\tSS:queryname:{order}"
+        )
+    got = read_bam(bamsift("filter 0.bam 1.bam 2.bam").stdout)
+    assert got.records == records
+    assert f"SO:queryname\tSS:queryname:{order}" in got.text
+
+
+def test_lanes_give_what_their_whole_gives(bamsift, built, samtools, tmp_path):
+    built("bamsift-simulate")("--reads 6k --sorted --reference ref.fa -o whole.bam")
+    samtools("view -s 1.4 -o a.bam -U b.bam whole.bam")
+    samtools("merge -c -p merged.bam a.bam b.bam")
+    job = "filter --mark-duplicates -q 20 --pairs both --sort coordinate --write-index -o"
+    bamsift(job, "got.bam a.bam b.bam")
+    bamsift(job, "wanted.bam merged.bam")
+    assert sorted(samtools.lines("view got.bam")) == sorted(samtools.lines("view wanted.bam"))
+    assert samtools.text("idxstats got.bam") == samtools.text("idxstats wanted.bam")

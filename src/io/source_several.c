@@ -6,13 +6,23 @@
 #include "io/source_reader.h"
 #include "stage/sort_keys.h"
 
+/* A name of 254 characters takes at most 48 words. */
+enum { LONGEST_KEY = 56 };
+
+/* Sorted files differ in how they order the records of one place or name. So that part, `tie`, is
+ * used for merging, but an input need not follow it. */
+struct merge_key {
+    uint32_t length;
+    uint64_t tie, words[LONGEST_KEY];
+};
+
 struct input {
     struct source_options options;
     struct source *source;
     struct renamings renamings;
     struct reader reader;
-    const uint8_t *record; /* the next to be merged */
-    uint64_t key;
+    const uint8_t *record;          /* the next to be merged */
+    struct merge_key keys[2], *key; /* its own, and that of the one before */
 };
 
 struct several {
@@ -21,7 +31,8 @@ struct several {
     int current;         /* of those that follow one another */
     struct input **heap; /* of those being merged that have a record left, the earliest first */
     int heap_size;
-    bool merging, begun;
+    enum sort_order order; /* SORT_NONE unless they are merged */
+    bool begun;
     kstring_t renamed;
 };
 
@@ -46,28 +57,56 @@ static int pick_renamed(struct source *source, const uint8_t **record, struct er
                : hand_over(source->several, input, record, error);
 }
 
-static int advance(struct input *input, struct error *error)
+static void make_key(struct merge_key *key, const struct input *input, enum sort_order order)
+{
+    if (order == SORT_COORDINATE) {
+        uint64_t whole = coordinate_key(input->record, input->source->header->n_targets);
+        /* Unplaced records may have any position. */
+        int tie_bits = load_i32(input->record + AT_CONTIG) < 0 ? COORDINATE_POSITION_BITS : 1;
+        key->length = 1;
+        key->words[0] = whole >> tie_bits << tie_bits;
+        key->tie = whole;
+        return;
+    }
+    struct record r = record_view(input->record), bare = r;
+    uint8_t name[UINT8_MAX + 1];
+    *(uint8_t *)mempcpy(name, r.name, r.name_size) = '\0';
+    bare.name = name;
+    bare.flag = 0;
+    key->length = write_sort_key(key->words, &bare, (struct ordering){order}, 0);
+    r.name = name + r.name_size;
+    write_sort_key(&key->tie, &r, (struct ordering){order}, 0);
+}
+
+/* No key begins with another. */
+static int compare_keys(const struct merge_key *a, const struct merge_key *b)
+{
+    for (uint32_t i = 0; i < MIN_OF(a->length, b->length); i++)
+        if (a->words[i] != b->words[i])
+            return a->words[i] < b->words[i] ? -1 : 1;
+    return 0;
+}
+
+static int advance(struct input *input, enum sort_order order, struct error *error)
 {
     if (reader_next(&input->reader, &input->record, error))
         return -1;
     if (!input->record)
         return 0;
-    struct record r = record_view(input->record);
-    uint64_t before = input->key;
-    input->key = coordinate_key(r.start, sam_hdr_nref(input->source->header));
-    /* A sorted file may have the strands in any order, and unplaced records at any position. */
-    if (input->key / 2 < before / 2 && r.contig >= 0)
-        return fail(
-            error,
-            "%s: record %" PRIu64
-            ": it is out of order, though the header says SO:coordinate; sort this input first",
-            input->source->name, input->reader.n_read);
+    input->key = &input->keys[input->reader.n_read % 2];
+    make_key(input->key, input, order);
+    if (compare_keys(input->key, &input->keys[1 - input->reader.n_read % 2]) < 0)
+        return fail(error,
+                    "%s: record %" PRIu64 ": it is out of order, though the header says that the "
+                                          "file is sorted; sort this input first",
+                    input->source->name, input->reader.n_read);
     return 0;
 }
 
 static bool comes_before(const struct input *a, const struct input *b)
 {
-    return a->key != b->key ? a->key < b->key : a < b;
+    int order = compare_keys(a->key, b->key);
+    return order ? order < 0 : a->key->tie != b->key->tie ? a->key->tie < b->key->tie : a < b;
 }
 
 static void sift_down(struct several *several, int at)
@@ -87,7 +126,7 @@ static int begin_merge(struct several *several, struct error *error)
     several->begun = true;
     for (struct input *input = several->inputs; input < several->inputs + several->count; input++) {
         if (reader_open(&input->reader, input->source, several->count, error) ||
-            advance(input, error))
+            advance(input, several->order, error))
             return -1;
         if (input->record)
             several->heap[several->heap_size++] = input;
@@ -102,7 +141,7 @@ static int pick_earliest(struct source *source, const uint8_t **record, struct e
     struct several *several = source->several;
     struct input **heap = several->heap;
     *record = NULL;
-    if (several->begun ? advance(heap[0], error) : begin_merge(several, error))
+    if (several->begun ? advance(heap[0], several->order, error) : begin_merge(several, error))
         return -1;
     if (several->heap_size && !heap[0]->record)
         heap[0] = heap[--several->heap_size];
@@ -116,7 +155,7 @@ int read_several(struct source *source, struct chunk *chunk, struct error *error
 {
     struct several *several = source->several;
     struct input *input = &several->inputs[several->current];
-    if (several->merging)
+    if (several->order)
         return read_picked(source, chunk, error);
     if (renames(input) && !input->reader.source &&
         reader_open(&input->reader, input->source, 1, error))
@@ -155,16 +194,23 @@ uint64_t bytes_read_of_several(const struct several *several)
 
 bool source_is_merged(const struct source *source)
 {
-    return source->several && source->several->merging;
+    return source->several && source->several->order == SORT_COORDINATE;
 }
 
-static bool says_sorted(sam_hdr_t *header)
+/* SO:queryname alone does not say which of the two orders it is. */
+static enum sort_order stated_order(sam_hdr_t *header)
 {
-    kstring_t order = KS_INITIALIZE;
-    bool sorted =
-        sam_hdr_find_tag_hd(header, "SO", &order) == 0 && strcmp(order.s, "coordinate") == 0;
-    ks_free(&order);
-    return sorted;
+    kstring_t text = KS_INITIALIZE;
+    enum sort_order order = SORT_NONE;
+    if (sam_hdr_find_tag_hd(header, "SO", &text) == 0 && strcmp(text.s, "coordinate") == 0)
+        order = SORT_COORDINATE;
+    else if (text.l && strcmp(text.s, "queryname") == 0 &&
+             sam_hdr_find_tag_hd(header, "SS", &text) == 0)
+        order = strcmp(text.s, "queryname:natural") == 0           ? SORT_NAME
+                : strcmp(text.s, "queryname:lexicographical") == 0 ? SORT_NAME_ASCII
+                                                                   : SORT_NONE;
+    ks_free(&text);
+    return order;
 }
 
 static int add_input(struct source *source, const char *path, struct error *error)
@@ -182,7 +228,8 @@ static int add_input(struct source *source, const char *path, struct error *erro
     if (input == first ? !(source->header = sam_hdr_dup(header))
                        : merge_header(source->header, header, several->count, &input->renamings))
         return fail(error, "%s: cannot merge the header: %s", input->source->name, htslib_cause());
-    several->merging &= says_sorted(header);
+    enum sort_order order = stated_order(header);
+    several->order = input == first || order == several->order ? order : SORT_NONE;
     return 0;
 }
 
@@ -194,17 +241,16 @@ int open_several(struct source *source, struct error *error)
     if (!several || !(several->inputs = calloc(count, sizeof(struct input))) ||
         !(several->heap = calloc(count, sizeof(struct input *))))
         return fail_memory(error);
-    several->merging = true;
     for (size_t i = 0; i < count; i++)
         if (add_input(source, i ? options->more_paths[i - 1] : options->path, error))
             return -1;
     const struct input *last = &several->inputs[count - 1];
-    source->name = several->merging ? "the merged inputs" : "the inputs";
+    source->name = several->order ? "the merged inputs" : "the inputs";
     source->format = several->inputs->source->format;
-    source->kind = several->merging || renames(last) ? CHUNK_BAM : last->source->kind;
-    source->pick = several->merging ? pick_earliest : pick_renamed;
+    source->kind = several->order || renames(last) ? CHUNK_BAM : last->source->kind;
+    source->pick = several->order ? pick_earliest : pick_renamed;
     sam_hdr_t *header = source->header;
-    if (!several->merging && sam_hdr_count_lines(header, "HD") > 0 &&
+    if (!several->order && sam_hdr_count_lines(header, "HD") > 0 &&
         (sam_hdr_update_hd(header, "SO", "unsorted") || sam_hdr_remove_tag_hd(header, "GO") < 0 ||
          sam_hdr_remove_tag_hd(header, "SS") < 0))
         return fail(error, "cannot update the header: %s", htslib_cause());
