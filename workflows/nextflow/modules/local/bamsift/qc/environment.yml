@@ -1,0 +1,6 @@
+# The local channel holds what packaging/conda builds.
+channels:
+  - conda-forge
+  - bioconda
+dependencies:
+  - local::bamsift
