@@ -62,10 +62,15 @@ libbamsift_a_SOURCES = \
 	src/census/depth.h \
 	src/census/depth_events.h \
 	src/census/depth_sweep.c \
+	src/census/gc_bins.c \
 	src/census/long_cycles.c \
 	src/census/long_cycles.h \
 	src/census/overlaps.c \
 	src/census/placed.h \
+	src/census/segments.c \
+	src/census/segments.h \
+	src/census/shared_bases.c \
+	src/census/shared_bases.h \
 	src/census/sparse.c \
 	src/census/sparse.h \
 	src/census/split.c \
@@ -185,6 +190,8 @@ libbamsift_a_SOURCES = \
 	src/report/multiqc.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/region_depth.c \
+	src/report/region_depth.h \
 	src/report/reports.c \
 	src/report/reports.h \
 	src/report/stats.c \

@@ -15,7 +15,8 @@ size_t lay_out_tally(struct census_work *work, uint32_t wanted, uint64_t *block)
     size_t size = 0;
     work->classes = take_words(block, &size, wanted & COUNT_FLAGS ? N_CLASSES * sizeof *block : 0);
     work->stats = take_words(block, &size, wanted & COUNT_STATS ? sizeof *work->stats : 0);
-    work->metrics = take_words(block, &size, wanted & COUNT_METRICS ? (work->n_groups + 1) * sizeof *work->metrics : 0);
+    work->metrics = take_words(
+        block, &size, wanted & COUNT_METRICS ? (work->n_groups + 1) * sizeof *work->metrics : 0);
     return size;
 }
 
@@ -23,7 +24,8 @@ static bool group_is_named(sam_hdr_t *header, int index, const char *name)
 {
     kstring_t sample = KS_INITIALIZE;
     bool named = strcmp(sam_hdr_line_name(header, "RG", index), name) == 0 ||
-                 (sam_hdr_find_tag_pos(header, "RG", index, "SM", &sample) == 0 && strcmp(ks_c_str(&sample), name) == 0);
+                 (sam_hdr_find_tag_pos(header, "RG", index, "SM", &sample) == 0 &&
+                  strcmp(ks_c_str(&sample), name) == 0);
     ks_free(&sample);
     return named;
 }
@@ -35,7 +37,8 @@ static int list_groups(struct census *census, struct error *error)
     struct census_work *work = &census->work;
     int count = sam_hdr_count_lines(header, "RG");
     if (count < 0)
-        return fail(error, "%s: cannot parse the header: %s", census->setting.input_name, htslib_cause());
+        return fail(error, "%s: cannot parse the header: %s", census->setting.input_name,
+                    htslib_cause());
     if (!(census->group_names = calloc((size_t)count + 1, sizeof(char *))))
         return fail_memory(error);
     for (int i = 0; i < count && (only || count <= MOST_READ_GROUPS); i++)
@@ -43,16 +46,21 @@ static int list_groups(struct census *census, struct error *error)
             !(census->group_names[work->n_groups++] = strdup(sam_hdr_line_name(header, "RG", i))))
             return fail_memory(error);
     if (only && work->n_groups == 0)
-        return fail(error, "%s: the header has no read group or sample %s", census->setting.input_name, only);
+        return fail(error, "%s: the header has no read group or sample %s",
+                    census->setting.input_name, only);
     work->stats_rules.by_group = only != NULL;
-    return name_set_build(&work->groups, census->group_names, work->n_groups) ? fail_memory(error) : 0;
+    return name_set_build(&work->groups, census->group_names, work->n_groups) ? fail_memory(error)
+                                                                              : 0;
 }
 
 static bool make_parts(struct census *census)
 {
     const struct census_options *options = census->setting.options;
-    uint32_t wanted = census->setting.wanted, n_contigs = (uint32_t)sam_hdr_nref(census->setting.header);
-    struct depth_setting depth = {options->depth_bins, n_contigs, wanted & COUNT_METRICS ? census->work.n_groups + 1 : 0, options->coverage.min_depth};
+    uint32_t wanted = census->setting.wanted,
+             n_contigs = (uint32_t)sam_hdr_nref(census->setting.header);
+    struct depth_setting depth = {options->depth_bins, n_contigs,
+                                  wanted & COUNT_METRICS ? census->work.n_groups + 1 : 0,
+                                  options->coverage.min_depth, census->segments};
     return (census->contigs = calloc(n_contigs + 2, sizeof *census->contigs)) &&
            (!(wanted & (COUNT_STATS | COUNT_COVERAGE)) || (census->depth = depth_new(&depth))) &&
            (!(wanted & COUNT_LONG_CYCLES) || (census->long_cycles = long_cycles_new())) &&
@@ -76,13 +84,20 @@ int census_new(const struct census_setting *setting, struct census **made, struc
         work->barcode_shapes[i].separator = -1;
     for (int q = 0; q < N_QUALITIES; q++)
         census->error_weights[q] = (uint32_t)llround(UINT32_MAX * pow(10, -q / 10.0));
-    if (((setting->wanted & COUNT_METRICS) || setting->options->only_group) && list_groups(census, error))
+    if (((setting->wanted & COUNT_METRICS) || setting->options->only_group) &&
+        list_groups(census, error))
+        return -1;
+    const struct census_options *options = setting->options;
+    if ((options->depth_targets || options->window) &&
+        segments_new(&census->segments, setting->header, options->depth_targets, options->window,
+                     error))
         return -1;
     census->tally_size = lay_out_tally(work, setting->wanted, NULL);
     return make_parts(census) ? 0 : fail_memory(error);
 }
 
-struct counter *census_counter(struct census *census, const struct work *model, struct device *device, struct device *host)
+struct counter *census_counter(struct census *census, const struct work *model,
+                               struct device *device, struct device *host)
 {
     struct counter *counter = calloc(1, sizeof *counter);
     if (!counter)
@@ -92,10 +107,14 @@ struct counter *census_counter(struct census *census, const struct work *model, 
     census->counters = counter;
     counter->device = device;
     counter->host = host;
-    counter->work = (struct work){.recipe = model->recipe, .genome = model->genome, .census = census->work};
+    counter->work =
+        (struct work){.recipe = model->recipe, .genome = model->genome, .census = census->work};
     counter->contig_cache.shared = census->contigs + 1;
     counter->contig_cache.lock = &census->lock;
-    return !census->depth || (counter->depth = depth_batch_new(census->depth, &counter->contig_cache)) ? counter : NULL;
+    return !census->depth ||
+                   (counter->depth = depth_batch_new(census->depth, &counter->contig_cache))
+               ? counter
+               : NULL;
 }
 
 struct addition {
@@ -110,11 +129,13 @@ static void add_share(void *context, size_t share)
 {
     const struct addition *job = context;
     size_t first = share * ADDED_AT_A_TIME;
-    add_counters(job->sum + first / 8, job->addend + first / 8, MIN_OF(job->size - first, ADDED_AT_A_TIME));
+    add_counters(job->sum + first / 8, job->addend + first / 8,
+                 MIN_OF(job->size - first, ADDED_AT_A_TIME));
 }
 
 /* The first table to come becomes the sum, and stays its counter's. */
-static int add_table(struct counter *counter, struct buffer *buffer, size_t size, uint64_t **sum, struct error *error)
+static int add_table(struct counter *counter, struct buffer *buffer, size_t size, uint64_t **sum,
+                     struct error *error)
 {
     if (!buffer->data)
         return 0;
@@ -123,7 +144,8 @@ static int add_table(struct counter *counter, struct buffer *buffer, size_t size
         return -1;
     struct addition job = {*sum, addend, size};
     if (*sum)
-        team_for(counter->census->setting.team, round_up(size, ADDED_AT_A_TIME) / ADDED_AT_A_TIME, add_share, &job);
+        team_for(counter->census->setting.team, round_up(size, ADDED_AT_A_TIME) / ADDED_AT_A_TIME,
+                 add_share, &job);
     else
         *sum = addend;
     return 0;
@@ -140,18 +162,22 @@ int census_finish(struct census *census, struct error *error)
         if (add_table(counter, &counter->tally, census->tally_size, &totals, error))
             return -1;
         for (int i = 0; i < N_BARCODE_TAGS; i++)
-            if (add_table(counter, &counter->barcodes[i], barcode_table_size(work->barcode_shapes[i]), &work->barcodes[i], error))
+            if (add_table(counter, &counter->barcodes[i],
+                          barcode_table_size(work->barcode_shapes[i]), &work->barcodes[i], error))
                 return -1;
     }
     lay_out_tally(work, census->setting.wanted, totals);
     if (census->overlaps && work->stats)
         work->stats->cigar_bases -= overlaps_removed(census->overlaps);
-    return sparse_finish(census->rare) || sparse_finish(census->gc_reads) || sparse_finish(census->gc_bases) || sparse_finish(census->gc_lengths) ? fail_memory(error) : 0;
+    if (census->segments)
+        segments_finish(census->segments);
+    return sparse_finish(census->rare) ? fail_memory(error) : finish_gc_bins(census, error);
 }
 
 uint64_t census_at_cycle(const struct census *census, uint32_t row, uint64_t cycle)
 {
-    return cycle < DENSE_CYCLES ? census->work.stats->cycles[row][cycle] : long_cycles_at(census->long_cycles, row, cycle);
+    return cycle < DENSE_CYCLES ? census->work.stats->cycles[row][cycle]
+                                : long_cycles_at(census->long_cycles, row, cycle);
 }
 
 void census_free(struct census *census)
@@ -161,6 +187,9 @@ void census_free(struct census *census)
     for (struct counter *counter = census->counters, *next; counter; counter = next) {
         next = counter->next;
         ks_free(&counter->unoverlapped);
+        waiting_mates_free(counter->waiting);
+        free(counter->placed.shared[0].items);
+        free(counter->placed.shared[1].items);
         free(counter);
     }
     for (uint32_t i = 0; i < census->work.n_groups; i++)
@@ -175,5 +204,7 @@ void census_free(struct census *census)
     long_cycles_free(census->long_cycles);
     depth_free(census->depth);
     overlaps_free(census->overlaps);
+    segments_free(census->segments);
+    waiting_mates_free(census->left_waiting);
     free(census);
 }

@@ -2,7 +2,7 @@
  * batches through these steps:
  *
  *   census_count     any order   the back end's passes
- *   census_overlaps  in order    only where mates' overlaps are removed
+ *   census_overlaps  in order    only where mates' overlaps count once
  *   census_place     any order   on the host: contigs, GC bins, long reads, depth events
  *   census_join      in order    what a batch needs from the one before
  *   census_sweep     any order   depth and barcodes
@@ -37,6 +37,9 @@ struct census_options {
     uint32_t gc_bin;
     const char *only_group; /* a read group or a sample */
     bool remove_overlaps;
+    /* With COUNT_METRICS, depth may be counted on one of these. */
+    const struct named_regions *depth_targets;
+    uint32_t window;
 };
 
 /* What a census is of. All of it outlives the census. */
@@ -61,21 +64,28 @@ struct census {
     pthread_mutex_t lock;
     struct counter *counters;
     uint64_t longest[N_FRAGMENTS];
-    struct sparse *rare, *gc_reads, *gc_bases, *gc_lengths;
+    struct sparse *rare;
+    /* For each bin of GC depth. The last two are the reference's, if any, after census_finish. */
+    struct sparse *gc_reads, *gc_bases, *gc_lengths;
     struct contig_totals *contigs; /* that of contig -1 comes first */
     struct long_cycles *long_cycles;
     struct depth *depth;
     struct overlaps *overlaps;
+    struct segments *segments;
+    struct waiting_mates *left_waiting;
     struct order_watch stats_order;
 };
 
 /* Call census_free whatever this returns, once the counters' devices have been closed. */
-CHECKED int census_new(const struct census_setting *setting, struct census **census, struct error *error);
+CHECKED int census_new(const struct census_setting *setting, struct census **census,
+                       struct error *error);
 CHECKED int census_finish(struct census *census, struct error *error);
 void census_free(struct census *census);
 
-/* `model` gives the recipe and the genome on `device`; `host` is the CPU's. NULL for want of memory. */
-struct counter *census_counter(struct census *census, const struct work *model, struct device *device, struct device *host);
+/* `model` gives the recipe and the genome on `device`; `host` is the CPU's. NULL for want of
+ * memory. */
+struct counter *census_counter(struct census *census, const struct work *model,
+                               struct device *device, struct device *host);
 
 /* Records stay in the back end's memory until the last step. */
 struct counted_batch {
@@ -84,7 +94,8 @@ struct counted_batch {
     uint64_t first_record; /* its number in the stream */
 };
 
-CHECKED int census_count(struct counter *counter, const struct counted_batch *batch, struct error *error);
+CHECKED int census_count(struct counter *counter, const struct counted_batch *batch,
+                         struct error *error);
 CHECKED int census_overlaps(struct counter *counter, struct error *error);
 CHECKED int census_place(struct counter *counter, struct error *error);
 CHECKED int census_join(struct counter *counter, struct error *error);

@@ -9,7 +9,8 @@ static bool places_records(const struct counter *counter)
 static bool has_long_cycles(const struct counter *counter)
 {
     const uint64_t *longest = counter->status.longest;
-    return counter->census->long_cycles && MAX_OF(longest[0], MAX_OF(longest[1], longest[2])) > DENSE_CYCLES;
+    return counter->census->long_cycles &&
+           MAX_OF(longest[0], MAX_OF(longest[1], longest[2])) > DENSE_CYCLES;
 }
 
 static void open_counter(struct counter *counter)
@@ -17,15 +18,20 @@ static void open_counter(struct counter *counter)
     const struct census *census = counter->census;
     struct census_work *work = &counter->work.census;
     struct device *device = counter->device;
-    lay_out_tally(work, census->setting.wanted, buffer_cleared(device, &counter->tally, census->tally_size));
-    work->groups.words = buffer_share(device, &counter->groups, work->groups.words, work->groups.size);
-    work->targets.spans = buffer_share(device, &counter->targets, work->targets.spans, work->targets.count * sizeof(struct span));
-    work->error_weights = buffer_share(device, &counter->error_weights, census->error_weights, sizeof census->error_weights);
+    lay_out_tally(work, census->setting.wanted,
+                  buffer_cleared(device, &counter->tally, census->tally_size));
+    work->groups.words =
+        buffer_share(device, &counter->groups, work->groups.words, work->groups.size);
+    work->targets.spans = buffer_share(device, &counter->targets, work->targets.spans,
+                                       work->targets.count * sizeof(struct span));
+    work->error_weights = buffer_share(device, &counter->error_weights, census->error_weights,
+                                       sizeof census->error_weights);
 }
 
 int fetch_census_status(struct counter *counter, struct error *error)
 {
-    const struct census_status *status = buffer_fetch(counter->device, &counter->status_buffer, sizeof *status);
+    const struct census_status *status =
+        buffer_fetch(counter->device, &counter->status_buffer, sizeof *status);
     if (device_wait(counter->device, error))
         return -1;
     counter->status = *status;
@@ -56,7 +62,8 @@ static int profile_batch(struct counter *counter, struct error *error)
     size_t count = placed->count = work->batch.count;
     own->status = buffer_cleared(device, &counter->status_buffer, sizeof *own->status);
     own->reads = buffer_reserve(device, &counter->reads, count * sizeof *own->reads);
-    own->placements = buffer_reserve(device, &counter->placements_buffer, count * sizeof *own->placements);
+    own->placements =
+        buffer_reserve(device, &counter->placements_buffer, count * sizeof *own->placements);
     own->rare = buffer_reserve(device, &counter->rare, count * N_RARE_KINDS * sizeof *own->rare);
     device_run(device, PASS_profile_record, work, placed->count);
     if (own->stats)
@@ -65,18 +72,29 @@ static int profile_batch(struct counter *counter, struct error *error)
         return -1;
 
     placed->n_intervals = counter->status.n_intervals;
-    own->intervals = buffer_reserve(device, &counter->intervals_buffer, placed->n_intervals * sizeof *own->intervals);
+    own->intervals = buffer_reserve(device, &counter->intervals_buffer,
+                                    placed->n_intervals * sizeof *own->intervals);
+    if (counter->census->segments)
+        own->mate_keys = buffer_reserve(device, &counter->mate_keys, count * sizeof(uint64_t));
     device_run(device, PASS_place_record, work, placed->count);
-    placed->placements = buffer_fetch(device, &counter->placements_buffer, count * sizeof *own->placements);
-    placed->intervals = buffer_fetch(device, &counter->intervals_buffer, placed->n_intervals * sizeof *own->intervals);
+    if (own->mate_keys)
+        placed->mate_keys = buffer_fetch(device, &counter->mate_keys, count * sizeof(uint64_t));
+    placed->placements =
+        buffer_fetch(device, &counter->placements_buffer, count * sizeof *own->placements);
+    placed->intervals = buffer_fetch(device, &counter->intervals_buffer,
+                                     placed->n_intervals * sizeof *own->intervals);
     if (counter->census->overlaps || has_long_cycles(counter))
-        counter->fetched = batch_on_host(device, &work->batch, counter->batch.size, &counter->records, &counter->offsets);
+        counter->fetched = batch_on_host(device, &work->batch, counter->batch.size,
+                                         &counter->records, &counter->offsets);
     if (counter->status.has_barcodes) {
         device_run(device, PASS_survey_barcodes, work, placed->count);
         if (fetch_census_status(counter, error))
             return -1;
     }
-    return count_rare(counter, error);
+    if (count_rare(counter, error))
+        return -1;
+    return own->mate_keys && meet_mates_in_batch(&counter->waiting, placed) ? fail_memory(error)
+                                                                            : 0;
 }
 
 int census_count(struct counter *counter, const struct counted_batch *batch, struct error *error)
@@ -88,31 +106,18 @@ int census_count(struct counter *counter, const struct counted_batch *batch, str
     work->batch = batch->batch;
     if (work->census.classes)
         device_run(counter->device, PASS_classify_record, work, work->batch.count);
-    return places_records(counter) ? profile_batch(counter, error) : device_wait(counter->device, error);
+    return places_records(counter) ? profile_batch(counter, error)
+                                   : device_wait(counter->device, error);
 }
 
-/* A record belongs to the bin where it starts. */
-static int count_gc_bins(struct census *census, const struct placed_batch *placed)
+int census_overlaps(struct counter *counter, struct error *error)
 {
-    const uint64_t size = census->setting.options->gc_bin;
-    int status = 0;
-    for (uint32_t i = 0; i < placed->count && status == 0;) {
-        const struct placement *first = &placed->placements[i];
-        uint64_t bin = (uint32_t)first->position / size, reads = 0, gc = 0, length = 0;
-        for (const struct placement *record = first; i < placed->count && record->contig == first->contig && (uint32_t)record->position - bin * size < size; i++, record++) {
-            bool counted = record->uses & USE_STATS_ALIGNMENT;
-            reads += counted;
-            gc += counted ? record->gc : 0;
-            length += counted ? record->length : 0;
-        }
-        if (reads == 0)
-            continue;
-        uint64_t key = (uint64_t)first->contig << 32 | bin;
-        pthread_mutex_lock(&census->lock);
-        status = sparse_add(&census->gc_reads, key, reads) || sparse_add(&census->gc_bases, key, gc) || sparse_add(&census->gc_lengths, key, length);
-        pthread_mutex_unlock(&census->lock);
-    }
-    return status;
+    struct census *census = counter->census;
+    if (census->overlaps)
+        return remove_overlaps(counter, error);
+    return meet_mates_left_waiting(&census->left_waiting, counter->waiting, &counter->placed)
+               ? fail_memory(error)
+               : 0;
 }
 
 static int place_for_stats(struct counter *counter, struct error *error)
@@ -130,19 +135,25 @@ static int place_for_stats(struct counter *counter, struct error *error)
         return 0;
     for (int i = 0; i < N_FRAGMENTS; i++)
         if (counter->status.longest[i] > MOST_CYCLES)
-            return fail(error, "%s: with its hard clips, a read is longer than the limit of %d bases", census->setting.input_name, MOST_CYCLES);
-    return count_long_cycles(census->long_cycles, &counter->fetched, placed->placements,
-                             census->work.stats_rules.mismatches ? reference_genome(census->setting.reference) : NULL, census->setting.team, error);
+            return fail(error,
+                        "%s: with its hard clips, a read is longer than the limit of %d bases",
+                        census->setting.input_name, MOST_CYCLES);
+    return count_long_cycles(
+        census->long_cycles, &counter->fetched, placed->placements,
+        census->work.stats_rules.mismatches ? reference_genome(census->setting.reference) : NULL,
+        census->setting.team, error);
 }
 
 int census_place(struct counter *counter, struct error *error)
 {
     const struct census *census = counter->census;
     if (census->setting.wanted & (COUNT_CONTIGS | COUNT_COVERAGE))
-        count_contigs(&counter->contig_cache, &counter->placed, counter->batch.first_record, census->work.coverage_rules.min_depth <= 1);
+        count_contigs(&counter->contig_cache, &counter->placed, counter->batch.first_record,
+                      census->work.coverage_rules.min_depth <= 1);
     if (counter->work.census.stats && place_for_stats(counter, error))
         return -1;
-    return counter->depth ? depth_gather(counter->depth, &counter->placed, counter->host, error) : 0;
+    return counter->depth ? depth_gather(counter->depth, &counter->placed, counter->host, error)
+                          : 0;
 }
 
 int census_join(struct counter *counter, struct error *error)

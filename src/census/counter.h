@@ -3,6 +3,7 @@
 #define BAMSIFT_CENSUS_COUNTER_H
 
 #include "census/census.h"
+#include "census/shared_bases.h"
 
 struct counter {
     struct census *census;
@@ -21,6 +22,8 @@ struct counter {
     struct order_watch stats_order;
     struct contig_cache contig_cache;
     struct depth_batch *depth;
+    struct buffer mate_keys;
+    struct waiting_mates *waiting;
 };
 
 /* Points the work's tallies into one block, and returns its size. `block` may be NULL. */
@@ -32,8 +35,13 @@ CHECKED int settle_barcodes(struct counter *counter, struct error *error);
 void count_batch_barcodes(struct counter *counter);
 size_t barcode_table_size(struct barcode_shape shape);
 
+/* gc_bins.c */
+CHECKED int count_gc_bins(struct census *census, const struct placed_batch *placed);
+CHECKED int finish_gc_bins(struct census *census, struct error *error);
+
 /* overlaps.c */
 struct overlaps *overlaps_new(void);
+CHECKED int remove_overlaps(struct counter *counter, struct error *error);
 uint64_t overlaps_removed(const struct overlaps *overlaps);
 void overlaps_free(struct overlaps *overlaps);
 

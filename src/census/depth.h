@@ -6,6 +6,7 @@
 #define BAMSIFT_CENSUS_DEPTH_H
 
 #include "census/contigs.h"
+#include "census/segments.h"
 #include "stage/device.h"
 
 /* stats' histogram has a bin for depths below `min`, `count` of `step` each, and one above. */
@@ -24,8 +25,9 @@ struct depth_levels {
 struct depth_setting {
     struct depth_bins bins;
     uint32_t n_contigs;
-    uint32_t n_groups;  /* 0 if they are not told apart */
-    uint32_t min_depth; /* above 1, intervals carry qualities */
+    uint32_t n_groups;               /* 0 if they are not told apart */
+    uint32_t min_depth;              /* above 1, intervals carry qualities */
+    const struct segments *segments; /* NULL, or with groups */
 };
 
 struct depth_totals {
@@ -43,7 +45,8 @@ struct depth *depth_new(const struct depth_setting *setting);
 struct depth_batch *depth_batch_new(struct depth *depth, struct contig_cache *contigs);
 void depth_free(struct depth *depth);
 
-CHECKED int depth_gather(struct depth_batch *batch, const struct placed_batch *placed, struct device *host, struct error *error);
+CHECKED int depth_gather(struct depth_batch *batch, const struct placed_batch *placed,
+                         struct device *host, struct error *error);
 /* In input order. */
 CHECKED int depth_join(struct depth_batch *batch, struct error *error);
 void depth_sweep(struct depth_batch *batch);

@@ -11,6 +11,9 @@ struct events {
     size_t count;
 };
 
+/* Of positions that two mates share, which are on neither track. */
+enum { TAG_SHARED = 0 };
+
 struct group_depth {
     uint64_t depth;
     uint32_t position;

@@ -35,7 +35,8 @@ static void forget_before(struct overlaps *overlaps, int64_t position)
 {
     khash_t(mates) *mates = &overlaps->mates;
     for (khint_t i = kh_begin(mates); kh_size(mates) && i != kh_end(mates); i++)
-        if (kh_exist(mates, i) && kh_value(mates, i)->intervals[kh_value(mates, i)->count - 1].end < position)
+        if (kh_exist(mates, i) &&
+            kh_value(mates, i)->intervals[kh_value(mates, i)->count - 1].end < position)
             forget(overlaps, i);
     overlaps->purge_at = 2 * (size_t)kh_size(mates) + FEWEST_TO_PURGE;
 }
@@ -53,11 +54,12 @@ uint64_t overlaps_removed(const struct overlaps *overlaps)
 }
 
 /* Adds to what `earlier`, which may be NULL, holds for the same fragment. */
-static int remember(struct overlaps *overlaps, const char *name, uint32_t fragment, const struct waiting *earlier,
-                    const struct interval *intervals, uint32_t count)
+static int remember(struct overlaps *overlaps, const char *name, uint32_t fragment,
+                    const struct waiting *earlier, const struct interval *intervals, uint32_t count)
 {
     uint32_t before = earlier ? earlier->count : 0;
-    struct waiting *read = malloc(sizeof *read + (before + count) * sizeof *intervals + strlen(name) + 1);
+    struct waiting *read =
+        malloc(sizeof *read + (before + count) * sizeof *intervals + strlen(name) + 1);
     if (!read)
         return -1;
     *read = (struct waiting){fragment, before + count};
@@ -65,7 +67,8 @@ static int remember(struct overlaps *overlaps, const char *name, uint32_t fragme
         memcpy(read->intervals, earlier->intervals, before * sizeof *intervals);
         forget(overlaps, kh_get(mates, &overlaps->mates, name));
     }
-    char *key = memcpy(mempcpy(read->intervals + before, intervals, count * sizeof *intervals), name, strlen(name) + 1);
+    char *key = memcpy(mempcpy(read->intervals + before, intervals, count * sizeof *intervals),
+                       name, strlen(name) + 1);
     int absent;
     khint_t place = kh_put(mates, &overlaps->mates, key, &absent);
     if (absent < 0)
@@ -81,9 +84,12 @@ static int keep_interval(kstring_t *out, struct interval interval)
 }
 
 /* `mate` may be NULL. */
-static int keep_uncovered(struct overlaps *overlaps, const struct waiting *mate, struct interval own, kstring_t *out)
+static int keep_uncovered(struct overlaps *overlaps, const struct waiting *mate,
+                          struct interval own, kstring_t *out)
 {
-    for (uint32_t i = 0; mate && i < mate->count && own.start < own.end && mate->intervals[i].start < own.end; i++) {
+    for (uint32_t i = 0;
+         mate && i < mate->count && own.start < own.end && mate->intervals[i].start < own.end;
+         i++) {
         struct interval other = mate->intervals[i];
         if (other.end <= own.start)
             continue;
@@ -97,11 +103,13 @@ static int keep_uncovered(struct overlaps *overlaps, const struct waiting *mate,
 
 static bool may_overlap(const struct record *r)
 {
-    return (r->flag & (BAM_FPAIRED | BAM_FMUNMAP)) == BAM_FPAIRED && record_fragment(r) != OTHER_FRAGMENT &&
+    return (r->flag & (BAM_FPAIRED | BAM_FMUNMAP)) == BAM_FPAIRED &&
+           record_fragment(r) != OTHER_FRAGMENT &&
            record_insert_length(r) < 2 * (uint64_t)r->length;
 }
 
-static int take_record(struct overlaps *overlaps, const struct record *r, const struct interval *intervals, uint32_t count, kstring_t *out)
+static int take_record(struct overlaps *overlaps, const struct record *r,
+                       const struct interval *intervals, uint32_t count, kstring_t *out)
 {
     const struct waiting *mate = NULL;
     khint_t place = 0;
@@ -113,7 +121,8 @@ static int take_record(struct overlaps *overlaps, const struct record *r, const 
         char name[UINT8_MAX + 1] = "";
         memcpy(name, r->name, r->name_size);
         place = kh_get(mates, &overlaps->mates, name);
-        const struct waiting *earlier = place == kh_end(&overlaps->mates) ? NULL : kh_value(&overlaps->mates, place);
+        const struct waiting *earlier =
+            place == kh_end(&overlaps->mates) ? NULL : kh_value(&overlaps->mates, place);
         if (earlier && earlier->fragment != record_fragment(r))
             mate = earlier;
         else if (count && remember(overlaps, name, record_fragment(r), earlier, intervals, count))
@@ -127,7 +136,7 @@ static int take_record(struct overlaps *overlaps, const struct record *r, const 
     return 0;
 }
 
-int census_overlaps(struct counter *counter, struct error *error)
+int remove_overlaps(struct counter *counter, struct error *error)
 {
     struct placed_batch *placed = &counter->placed;
     kstring_t *out = ks_clear(&counter->unoverlapped);
@@ -137,7 +146,8 @@ int census_overlaps(struct counter *counter, struct error *error)
             continue;
         struct record r = batch_record(&counter->fetched, i);
         size_t first = out->l / sizeof(struct interval);
-        if (take_record(counter->census->overlaps, &r, placed->intervals + placement->first_interval, placement->n_intervals, out))
+        if (take_record(counter->census->overlaps, &r,
+                        placed->intervals + placement->first_interval, placement->n_intervals, out))
             return fail_memory(error);
         placement->first_interval = (uint32_t)first;
         placement->n_intervals = (uint32_t)(out->l / sizeof(struct interval) - first);

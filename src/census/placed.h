@@ -4,11 +4,24 @@
 
 #include "stage/census_work.h"
 
+/* Positions that a record covers, as its mate did before it. */
+struct shared_stretch {
+    uint32_t record, start, end;
+};
+
+/* In the order of the records. */
+struct shared_list {
+    struct shared_stretch *items;
+    size_t count, capacity;
+};
+
 struct placed_batch {
     struct placement *placements;
     const struct interval *intervals;
     uint32_t count;
     size_t n_intervals;
+    uint64_t *mate_keys;
+    struct shared_list shared[2];
 };
 
 /* Like samtools stats, this objects only to going back within a contig. */

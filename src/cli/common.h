@@ -15,7 +15,7 @@ CHECKED int take_inputs(struct request *request, int argc, char **argv, struct e
 CHECKED int settle_output(struct request *request, const char *usual, struct error *error);
 
 /* reports.c */
-extern const struct setting qc_settings[], gate_settings[];
+extern const struct setting qc_settings[], depth_settings[], gate_settings[];
 value_parser replace_flags; /* uint32_t; the last one given counts */
 /* Asks for one report on the input. */
 CHECKED int request_report(struct request *request, enum report report, const char *path,

@@ -95,10 +95,11 @@ const struct command filter_command = {
     .arguments = "[INPUT...]",
     .summary = "Select, tag, rescore, sort, index and report in one pass",
     .tables =
-        (const struct setting *const[]){
-            view_rule_settings, own_rule_settings, template_settings, view_edit_settings,
-            tag_settings, counting_settings, view_format_settings, result_settings, memory_settings,
-            qc_settings, gate_settings, output_settings, reference_settings, run_settings, NULL},
+        (const struct setting *const[]){view_rule_settings, own_rule_settings, template_settings,
+                                        view_edit_settings, tag_settings, counting_settings,
+                                        view_format_settings, result_settings, memory_settings,
+                                        qc_settings, depth_settings, gate_settings, output_settings,
+                                        reference_settings, run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

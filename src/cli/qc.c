@@ -18,7 +18,8 @@ const struct command qc_command = {
     .name = "qc",
     .arguments = "-o PREFIX [INPUT...]",
     .summary = "Write every report in one pass",
-    .tables = (const struct setting *const[]){settings, gate_settings, counting_settings,
-                                              reference_settings, run_settings, NULL},
+    .tables =
+        (const struct setting *const[]){settings, depth_settings, gate_settings, counting_settings,
+                                        reference_settings, run_settings, NULL},
     .finish = finish_qc,
 };

@@ -19,6 +19,23 @@ static int parse_status(const char *text, void *field, struct error *error)
     return 0;
 }
 
+static int parse_window(const char *text, void *field, struct error *error)
+{
+    int64_t size;
+    if (parse_number(text, 1, INT32_MAX, &size, error))
+        return -1;
+    *(uint32_t *)field = (uint32_t)size;
+    return 0;
+}
+
+const struct setting depth_settings[] = {
+    {0, "targets", "BED", set_text, FIELD(plan.reports.depth_targets),
+     "report depth on each of these regions"},
+    {0, "windows", "N", parse_window, FIELD(plan.reports.counting.window),
+     "report depth in windows of N bases"},
+    {0},
+};
+
 const struct setting qc_settings[] = {
     {0, "qc", "PREFIX", set_text, FIELD(qc_prefixes[SIDE_OUTPUT]),
      "write reports on the records written"},
@@ -52,7 +69,14 @@ int request_qc(struct request *request, struct error *error)
 {
     struct report_plan *plan = &request->plan.reports;
     struct error cause;
+    bool has_regions = plan->depth_targets || plan->counting.window;
     plan->style.bundled = true;
+    if (plan->depth_targets && plan->counting.window)
+        return fail(error, "give --targets or --windows, not both");
+    if (has_regions && !request->qc_prefixes[SIDE_INPUT] && !request->qc_prefixes[SIDE_OUTPUT] &&
+        request->gate_request.count == 0)
+        return fail(error, "--targets and --windows are for the reports of --qc; to select records "
+                           "by place, use -L");
     for (int i = 0; i < request->gate_request.count; i++)
         if (add_gate(plan->gates, request->gate_request.texts[i], request->plan.output.path != NULL,
                      &cause))
@@ -63,6 +87,7 @@ int request_qc(struct request *request, struct error *error)
         for (int i = 0; i < N_REPORTS && request->qc_prefixes[side]; i++) {
             char *path;
             if ((i == REPORT_GATES && plan->gates->count == 0) ||
+                (i == REPORT_DEPTH && !has_regions) ||
                 (i == REPORT_MULTIQC_REJECTS && side == SIDE_INPUT))
                 continue;
             if (asprintf(&path, "%s%s", request->qc_prefixes[side], report_kinds[i].ending) < 0)

@@ -21,7 +21,7 @@ static void add_census_steps(const struct engine *engine, struct route *route, e
              ON_DEVICE);
     if (survey->census->setting.wanted == COUNT_FLAGS)
         return;
-    if (survey->census->overlaps)
+    if (survey->census->overlaps || survey->census->segments)
         add_step(route, "depth", overlaps_step, IN_ORDER);
     add_step(route, "depth", place_step, ANY_ORDER);
     add_step(route, "depth", join_step, IN_ORDER);

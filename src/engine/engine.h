@@ -140,6 +140,7 @@ struct engine {
     uint32_t open_size;
     struct output *per_read, *count, *json_counts;
     struct survey surveys[N_SIDES];
+    struct named_regions depth_targets;
 };
 
 /* choose.c */

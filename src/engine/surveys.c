@@ -13,6 +13,8 @@ static int read_regions(const struct engine *engine, struct survey *survey, uint
     const char *targets = engine->plan->reports.stats_targets;
     sam_hdr_t *header = source_header(engine->source);
     struct span span;
+    if (engine->plan->reports.depth_targets)
+        survey->options.depth_targets = &engine->depth_targets;
     if (targets)
         return regions_from_table(&survey->targets, header, targets, 1, error);
     if (input->n_regions == 0 || (wanted & COUNT_METRICS))
@@ -81,6 +83,13 @@ static int open_survey(struct engine *engine, enum side side, struct outputs *ou
 
 int open_surveys(struct engine *engine, struct outputs *outputs, struct error *error)
 {
+    const struct report_plan *plan = &engine->plan->reports;
+    if (outputs_protect(outputs, plan->depth_targets, error) ||
+        outputs_protect(outputs, plan->stats_targets, error) ||
+        (plan->depth_targets &&
+         read_named_regions(&engine->depth_targets, source_header(engine->source),
+                            plan->depth_targets, error)))
+        return -1;
     return open_survey(engine, SIDE_INPUT, outputs, error)
                ? -1
                : open_survey(engine, SIDE_OUTPUT, outputs, error);
@@ -175,4 +184,5 @@ void free_surveys(struct engine *engine)
         census_free(survey->census);
         free((void *)survey->targets.spans);
     }
+    named_regions_free(&engine->depth_targets);
 }

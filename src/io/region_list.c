@@ -90,6 +90,8 @@ struct table {
     sam_hdr_t *header;
     int origin;
     bool begun;
+    struct named_regions *named; /* NULL if names are not wanted */
+    size_t names_capacity;
     struct error stranger; /* about the first contig that the header lacks */
 };
 
@@ -107,9 +109,22 @@ static bool read_position(const char *field, int64_t *position)
     return field && isdigit((unsigned char)*field) && !*end;
 }
 
+/* The fourth column, which may hold spaces and commas if a tab comes before it. */
+static int keep_name(struct table *table, char *rest, bool tabbed)
+{
+    struct named_regions *named = table->named;
+    const char *name = tabbed ? strsep(&rest, "\t") : next_field(&rest);
+    if (hts_resize(size_t, table->list.count + 1, &table->names_capacity, &named->names, 0))
+        return -1;
+    named->names[table->list.count] = named->text.l;
+    return kputs(name && *name ? name : ".", &named->text) < 0 || kputc('\0', &named->text) < 0 ? -1
+                                                                                                : 0;
+}
+
 static int read_region(void *context, char *line, struct error *error)
 {
     struct table *table = context;
+    bool tabbed = strchr(line, '\t');
     const char *name = next_field(&line), *first = next_field(&line), *last = next_field(&line);
     if (!name || name[0] == '#' || strcmp(name, "track") == 0 || strcmp(name, "browser") == 0)
         return 0;
@@ -125,19 +140,45 @@ static int read_region(void *context, char *line, struct error *error)
         return fail(error, "the region ends before it starts");
     if (contig < 0 && !table->stranger.message[0])
         fail_unknown_contig(table->header, name, &table->stranger);
+    if (table->named && keep_name(table, line, tabbed))
+        return fail_memory(error);
     return add_span(
         &table->list,
         (struct span){contig, saturate_u32((uint64_t)start), saturate_u32((uint64_t)end)}, error);
+}
+
+static int read_table(struct table *table, const char *path, struct error *error)
+{
+    if (read_each_line(path, read_region, table, error))
+        return -1;
+    return table->list.count
+               ? 0
+               : fail(error, "%s: %s", path,
+                      table->stranger.message[0] ? table->stranger.message : "it holds no regions");
 }
 
 int regions_from_table(struct regions *regions, sam_hdr_t *header, const char *path, int origin,
                        struct error *error)
 {
     struct table table = {.header = header, .origin = origin};
-    int status = read_each_line(path, read_region, &table, error);
+    int status = read_table(&table, path, error);
     *regions = join_spans(&table.list, false);
-    if (status == 0 && regions->count == 0)
-        return fail(error, "%s: %s", path,
-                    table.stranger.message[0] ? table.stranger.message : "it holds no regions");
     return status;
+}
+
+int read_named_regions(struct named_regions *regions, sam_hdr_t *header, const char *path,
+                       struct error *error)
+{
+    struct table table = {.header = header, .named = regions};
+    int status = read_table(&table, path, error);
+    regions->spans = table.list.spans;
+    regions->count = table.list.count;
+    return status;
+}
+
+void named_regions_free(struct named_regions *regions)
+{
+    free(regions->spans);
+    free(regions->names);
+    ks_free(&regions->text);
 }

@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "report/histograms.h"
+#include "report/region_depth.h"
 
 /* Jansson's calls accept each other's failures, so one check at the end serves for all. */
 static atomic_bool out_of_memory;
@@ -130,6 +131,9 @@ int describe_findings(const struct findings *findings, json_t **description, str
         "bamsift_version", PACKAGE_VERSION, "describes", findings->verdicts ? "output" : "input",
         "coordinate_sorted", depth_is_known(census));
     json_object_update_new(whole, describe_groups(census, measured, 0, n_groups));
+    if (census->setting.options->depth_targets)
+        add_target_metrics(json_object_get(whole, "metrics"),
+                           depth_is_known(census) ? census->segments : NULL);
     if (findings->verdicts)
         add_verdict_metrics(json_object_get(whole, "metrics"), findings->verdicts);
     add_overall_histograms(json_object_get(whole, "histograms"), census);
@@ -168,6 +172,8 @@ int metric_exists(const char *name, bool with_verdicts)
         add_metrics(metrics, &(struct measured){.tally = &nothing});
     if (kind != &of_read_group)
         add_library_metrics(metrics, NULL, 0);
+    if (!kind)
+        add_target_metrics(metrics, NULL);
     if (!kind && with_verdicts)
         add_verdict_metrics(metrics, &(struct verdict_counts){0});
     bool found = json_object_get(metrics, kind ? strrchr(name, ':') + 1 : name) != NULL;

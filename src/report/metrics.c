@@ -120,16 +120,15 @@ static void add_errors(json_t *metrics, const struct group_tally *t)
 
 static void add_depth(json_t *metrics, const struct measured *measured)
 {
-    static const int depths[] = {1, 10, 20, DEEPEST_LEVEL};
     const struct depth_levels *levels = measured->levels;
     uint64_t size = levels ? measured->genome_size : 0;
     put_ratio(metrics, "mean_depth", levels ? levels->sum : 0, size);
-    for (size_t i = 0; i < COUNT_OF(depths); i++) {
+    for (size_t i = 0; i < N_THRESHOLDS; i++) {
         char name[64];
         uint64_t positions = 0;
-        for (int depth = depths[i]; depth <= DEEPEST_LEVEL && levels; depth++)
+        for (uint32_t depth = depth_thresholds[i]; depth <= DEEPEST_LEVEL && levels; depth++)
             positions += levels->positions[depth];
-        snprintf(name, sizeof name, "fraction_at_%dx", depths[i]);
+        snprintf(name, sizeof name, "fraction_at_%ux", depth_thresholds[i]);
         put_ratio(metrics, name, positions, size);
     }
 }

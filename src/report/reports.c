@@ -3,6 +3,7 @@
 #include "report/contig_tables.h"
 #include "report/multiqc.h"
 #include "report/page.h"
+#include "report/region_depth.h"
 #include "report/stats.h"
 
 enum { FOR_METRICS = COUNT_CONTIGS | COUNT_COVERAGE | COUNT_STATS | COUNT_METRICS };
@@ -22,6 +23,7 @@ const struct report_kind report_kinds[N_REPORTS] = {
     [REPORT_SUMMARY] = {".summary.tsv", FOR_METRICS, write_summary},
     [REPORT_JSON] = {".json", FOR_METRICS, write_json},
     [REPORT_GATES] = {".gates.tsv", 0, write_gates},
+    [REPORT_DEPTH] = {".depth.tsv", FOR_METRICS, write_region_depth},
     [REPORT_PAGE] = {".html", FOR_METRICS, write_page},
     [REPORT_MULTIQC_METRICS] = {".metrics_mqc.json", FOR_METRICS, write_multiqc_metrics},
     [REPORT_MULTIQC_QUALITY] = {".quality_mqc.json", FOR_METRICS, write_multiqc_quality},

@@ -12,6 +12,7 @@ enum report {
     REPORT_SUMMARY,
     REPORT_JSON,
     REPORT_GATES,
+    REPORT_DEPTH,
     REPORT_PAGE,
     REPORT_MULTIQC_METRICS,
     REPORT_MULTIQC_QUALITY,
@@ -33,7 +34,7 @@ struct report_plan {
     struct gates *gates;             /* which receive their verdicts */
     struct census_options counting;
     struct report_style style;
-    const char *stats_targets, *split_tag, *split_prefix;
+    const char *depth_targets, *stats_targets, *split_tag, *split_prefix;
 };
 
 struct report_plan default_report_plan(void);

@@ -23,33 +23,16 @@ void write_depth_histogram(const struct stats_report *report)
 }
 
 /* A bin is sorted by its key: its GC percentage, then its reads. */
-enum { GC_SHIFT = 56, BINS_AT_A_TIME = 64 };
+enum { GC_SHIFT = 56 };
 
-struct gc_bins {
-    const struct census *census;
-    struct count_list reads, gc, lengths;
-    uint64_t *keys;
-};
-
-static int key_gc_bins(void *context, size_t share, struct error *error)
+static void key_gc_bins(const struct census *census, struct count_list reads, uint64_t *keys)
 {
-    const struct gc_bins *job = context;
-    const struct census *census = job->census;
-    const uint64_t size = census->setting.options->gc_bin;
-    for (size_t i = share * BINS_AT_A_TIME;
-         i < MIN_OF((share + 1) * BINS_AT_A_TIME, job->reads.count); i++) {
-        uint64_t place = job->reads.items[i].key, start = (place & UINT32_MAX) * size;
-        struct span span = {(int32_t)(place >> 32), (uint32_t)start, saturate_u32(start + size)};
-        struct composition bases = {job->gc.items[i].count,
-                                    job->lengths.items[i].count - job->gc.items[i].count, 0};
-        if (census->work.stats_rules.mismatches &&
-            count_composition(census->setting.reference, span, &bases, error))
-            return -1;
-        uint64_t percent =
-            (uint64_t)rint(100.0 * (double)bases.gc / fmax((double)(bases.gc + bases.at), 1));
-        job->keys[i] = percent << GC_SHIFT | job->reads.items[i].count;
-    }
-    return 0;
+    const struct keyed_count *gc = sparse_range(census->gc_bases, 0, UINT64_MAX).items,
+                             *lengths = sparse_range(census->gc_lengths, 0, UINT64_MAX).items;
+    for (size_t i = 0; i < reads.count; i++)
+        keys[i] = (uint64_t)rint(100.0 * (double)gc[i].count / fmax((double)lengths[i].count, 1))
+                      << GC_SHIFT |
+                  reads.items[i].count;
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -70,20 +53,17 @@ int write_gc_depth(const struct stats_report *report, struct error *error)
 {
     static const int percentiles[] = {10, 25, 50, 75, 90};
     const struct census *census = report->census;
-    struct gc_bins job = {census, sparse_range(census->gc_reads, 0, UINT64_MAX),
-                          sparse_range(census->gc_bases, 0, UINT64_MAX),
-                          sparse_range(census->gc_lengths, 0, UINT64_MAX), NULL};
-    size_t count = job.reads.count;
-    uint64_t *keys = job.keys = calloc(count + 1, sizeof *keys);
+    struct count_list reads = sparse_range(census->gc_reads, 0, UINT64_MAX);
+    size_t count = reads.count;
+    uint64_t *keys = calloc(count + 1, sizeof *keys);
     if (!keys)
         return fail_memory(error);
-    int status = team_try(census->setting.team, round_up(count, BINS_AT_A_TIME) / BINS_AT_A_TIME,
-                          key_gc_bins, &job, error);
+    key_gc_bins(census, reads, keys);
     qsort(keys, count, sizeof *keys, compare_keys);
     begin_section(report, "GCD",
                   "GC content in percent; percent of bins with at most that; 10th, 25th, 50th, "
                   "75th and 90th percentile of depth");
-    for (size_t first = 0, end = 0; first < count && status == 0; first = end) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && keys[end] >> GC_SHIFT == keys[first] >> GC_SHIFT)
             end++;
         fprintf(report->out, "GCD\t%.1f\t%.3f", (double)(keys[first] >> GC_SHIFT),
@@ -95,7 +75,7 @@ int write_gc_depth(const struct stats_report *report, struct error *error)
         fputc('\n', report->out);
     }
     free(keys);
-    return status;
+    return 0;
 }
 
 struct reference_row {

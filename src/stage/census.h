@@ -8,7 +8,8 @@
 
 SHARED void classify_record(const struct work *work, uint32_t index)
 {
-    count_one(&work->census.classes[record_class(work->batch.bytes + work->batch.offsets[index], 5)]);
+    count_one(
+        &work->census.classes[record_class(work->batch.bytes + work->batch.offsets[index], 5)]);
 }
 
 SHARED void profile_record(const struct work *work, uint32_t index)
@@ -22,7 +23,9 @@ SHARED void profile_record(const struct work *work, uint32_t index)
     facts.equals_reference = false;
     if (census->stats) {
         facts.tags = find_census_tags(&r);
-        int32_t group = facts.tags.group ? name_set_find(&census->groups, facts.tags.group, facts.tags.group_length) : NOT_IN_SET;
+        int32_t group = facts.tags.group ? name_set_find(&census->groups, facts.tags.group,
+                                                         facts.tags.group_length)
+                                         : NOT_IN_SET;
         facts.group = group == NOT_IN_SET ? census->n_groups : (uint32_t)group;
         if (census->metrics)
             count_for_metrics(work, &r, &facts);
@@ -56,9 +59,19 @@ SHARED void place_record(const struct work *work, uint32_t index)
     if (scanned && census->metrics)
         count_read_sums(&census->metrics[read->group], &r, &read->sums);
     struct interval_writer out = write_intervals(work, &r, read, census->intervals + first);
-    struct placement placement = {r.contig, r.position, first, out.count, scanned ? read->sums.gc : 0, scanned ? r.length : 0,
-                                  out.quality_sum, out.n_qualities, (uint8_t)r.mapq, read->uses};
+    struct placement placement = {r.contig,
+                                  r.position,
+                                  first,
+                                  out.count,
+                                  scanned ? read->sums.gc : 0,
+                                  scanned ? r.length : 0,
+                                  out.quality_sum,
+                                  out.n_qualities,
+                                  (uint8_t)r.mapq,
+                                  read->uses};
     census->placements[index] = placement;
+    if (census->mate_keys)
+        census->mate_keys[index] = read->uses & USE_PILEUP ? mate_key(&r, out.end) : 0;
 }
 
 #endif

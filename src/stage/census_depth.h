@@ -14,6 +14,18 @@ SHARED uint32_t coverage_uses(const struct coverage_rules *rules, const struct r
     return USE_COVERAGE | (record_is_aligned(r) && t->end > r->position ? USE_PILEUP : 0);
 }
 
+/* Only proper pairs, as in mosdepth. */
+SHARED uint64_t mate_key(const struct record *r, uint32_t end)
+{
+    if ((r->flag & (BAM_FPROPER_PAIR | BAM_FSUPPLEMENTARY)) != BAM_FPROPER_PAIR ||
+        r->contig != r->mate_contig || end == 0)
+        return 0;
+    uint32_t roles =
+        (r->position <= r->mate_position && (uint32_t)r->mate_position < end ? MATE_FIRST : 0) |
+        (r->position >= r->mate_position ? MATE_SECOND : 0);
+    return roles ? hash_name(r->name, record_name_length(r)) << MATE_ROLE_BITS | roles : 0;
+}
+
 /* Intervals are only counted while `to` is NULL. Neighbours with one tag are joined. */
 struct interval_writer {
     struct interval *to;

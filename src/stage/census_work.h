@@ -61,6 +61,10 @@ struct interval {
 };
 enum { TRACK_STATS = 1, TRACK_COVERAGE = 2, TRACK_BITS = 2 };
 
+/* Mates that may overlap have equal keys above these bits, which say which of them a record may
+ * be. Other records have the key 0. */
+enum { MATE_FIRST = 1, MATE_SECOND = 2, MATE_ROLE_BITS = 2 };
+
 enum { N_BARCODE_TAGS = 4, LONGEST_BARCODE = 1024, BARCODE_COLUMNS = LETTER_N + 1 + N_QUALITIES };
 
 /* The first barcode of a tag sets its length, and the first odd letter its separator. */
@@ -97,6 +101,7 @@ struct census_work {
     struct placement *placements;
     struct interval *intervals;
     uint64_t *rare;
+    uint64_t *mate_keys; /* NULL where not wanted */
 };
 
 SHARED void count_or_list(const struct census_work *census, uint64_t *dense, uint32_t dense_size,
