@@ -3,7 +3,7 @@
 GPU_MODULE = bamsift-cuda.so
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src -DGPU_MODULE='"$(GPU_MODULE)"' \
-	-DPKGLIBDIR='"$(pkglibdir)"' $(HTS_CFLAGS) $(DEFLATE_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+	-DPKGLIBDIR='"$(pkglibdir)"' $(HTS_CFLAGS) $(DEFLATE_CFLAGS) $(ISAL_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
 # Tables of options leave their unused fields out.
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-missing-field-initializers
 if WERROR

@@ -3,6 +3,7 @@
 dist_man_MANS = \
 	man/bamsift-calmd.1 \
 	man/bamsift-coverage.1 \
+	man/bamsift-fastq.7 \
 	man/bamsift-filter.1 \
 	man/bamsift-flagstat.1 \
 	man/bamsift-idxstats.1 \

@@ -8,6 +8,8 @@ bamsift_SOURCES = \
 	src/cli/common.c \
 	src/cli/common.h \
 	src/cli/coverage.c \
+	src/cli/fastq.c \
+	src/cli/fastq.h \
 	src/cli/filter.c \
 	src/cli/flagstat.c \
 	src/cli/idxstats.c \
@@ -34,7 +36,7 @@ bamsift_SOURCES = \
 	src/cli/view.c
 
 ENGINE_ARCHIVES = libbamsift.a $(KERNEL_ARCHIVES)
-ENGINE_LIBS = $(ENGINE_ARCHIVES) libbamsift.a $(HTS_LIBS) $(DEFLATE_LIBS) $(JANSSON_LIBS)
+ENGINE_LIBS = $(ENGINE_ARCHIVES) libbamsift.a $(HTS_LIBS) $(DEFLATE_LIBS) $(ISAL_LIBS) $(JANSSON_LIBS)
 noinst_LIBRARIES += $(ENGINE_ARCHIVES)
 libbamsift_a_SOURCES = \
 	src/align/banded.h \
@@ -81,6 +83,7 @@ libbamsift_a_SOURCES = \
 	src/cpu/queue.h \
 	src/cpu/score_lanes.h \
 	src/cpu/sort.c \
+	src/engine/branch.c \
 	src/engine/budget.c \
 	src/engine/census.c \
 	src/engine/choose.c \
@@ -90,6 +93,10 @@ libbamsift_a_SOURCES = \
 	src/engine/encode.c \
 	src/engine/engine.c \
 	src/engine/engine.h \
+	src/engine/fastq.h \
+	src/engine/fastq_input.c \
+	src/engine/fastq_output.c \
+	src/engine/fastq_plan.c \
 	src/engine/genome.c \
 	src/engine/heap.c \
 	src/engine/heap.h \
@@ -113,12 +120,26 @@ libbamsift_a_SOURCES = \
 	src/engine/store.c \
 	src/engine/store.h \
 	src/engine/surveys.c \
+	src/fastq/comments.c \
+	src/fastq/deal.c \
+	src/fastq/file.c \
+	src/fastq/file.h \
+	src/fastq/frame.c \
+	src/fastq/frame.h \
+	src/fastq/lanes.h \
+	src/fastq/pack.c \
+	src/fastq/pack.h \
+	src/fastq/reader.c \
+	src/fastq/reader.h \
+	src/fastq/runs.c \
 	src/io/composition.c \
 	src/io/composition.h \
 	src/io/expression.c \
 	src/io/expression.h \
 	src/io/fasta.c \
 	src/io/fasta.h \
+	src/io/file_names.c \
+	src/io/file_names.h \
 	src/io/header_merge.c \
 	src/io/header_merge.h \
 	src/io/htslib.c \
@@ -142,6 +163,7 @@ libbamsift_a_SOURCES = \
 	src/io/source_blocks.c \
 	src/io/source_bytes.c \
 	src/io/source_bytes.h \
+	src/io/source_fastq.c \
 	src/io/source_reader.c \
 	src/io/source_reader.h \
 	src/io/source_regions.c \
@@ -158,6 +180,8 @@ libbamsift_a_SOURCES = \
 	src/record/cigar.h \
 	src/record/conversions.h \
 	src/record/errors.h \
+	src/record/fastq_tags.h \
+	src/record/letters.h \
 	src/record/md.h \
 	src/record/name_set.c \
 	src/record/name_set.h \
@@ -190,6 +214,8 @@ libbamsift_a_SOURCES = \
 	src/report/multiqc.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/reads.c \
+	src/report/reads.h \
 	src/report/region_depth.c \
 	src/report/region_depth.h \
 	src/report/reports.c \
@@ -207,6 +233,7 @@ libbamsift_a_SOURCES = \
 	src/stage/census.h \
 	src/stage/census_depth.h \
 	src/stage/census_metrics.h \
+	src/stage/census_reads.h \
 	src/stage/census_stats.h \
 	src/stage/census_tags.h \
 	src/stage/census_work.h \
@@ -216,6 +243,7 @@ libbamsift_a_SOURCES = \
 	src/stage/device.h \
 	src/stage/duplicates.h \
 	src/stage/emit.h \
+	src/stage/fastq.h \
 	src/stage/field_rules.h \
 	src/stage/gpu_facts.h \
 	src/stage/items.h \
@@ -225,9 +253,11 @@ libbamsift_a_SOURCES = \
 	src/stage/measure.h \
 	src/stage/order.h \
 	src/stage/passes.h \
+	src/stage/read_tally.h \
 	src/stage/rescore.h \
 	src/stage/rules.h \
 	src/stage/sort_keys.h \
+	src/stage/spelling.h \
 	src/stage/tally.h \
 	src/stage/templates.h \
 	src/stage/work.h

@@ -10,6 +10,7 @@ from helpers import Program, read_summary
 
 TOP = Path(__file__).parent.parent
 MANUALS = TOP / "man"
+FASTQ_MANUAL = MANUALS / "bamsift-fastq.7"
 COMMANDS = sorted(page.stem.removeprefix("bamsift-") for page in MANUALS.glob("bamsift-*.1"))
 
 
@@ -25,6 +26,7 @@ def test_every_command_has_a_manual(bamsift):
 def test_the_manual_has_every_option(bamsift, command):
     pages = ["bamsift", f"bamsift-{command}"] + ["bamsift-view"] * (command == "filter")
     manual = "".join((MANUALS / f"{page}.1").read_text() for page in pages)
+    manual += FASTQ_MANUAL.read_text() * (command in ("filter", "qc"))
     rows = re.findall(r"^ {2,6}(?:-(.), )?-(\S+)", bamsift.text(command, "--help"), re.M)
     options = {name for row in rows for name in row if name}
     assert "-help" in options
@@ -72,7 +74,7 @@ def example_files(tool, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "page",
-    [MANUALS / f"bamsift-{command}.1" for command in COMMANDS] + [TOP / "README.md"],
+    [MANUALS / f"bamsift-{command}.1" for command in COMMANDS] + [FASTQ_MANUAL, TOP / "README.md"],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(tool, example_files, tmp_path, page):

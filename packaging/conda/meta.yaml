@@ -30,6 +30,7 @@ requirements:
     - pkg-config
   host:
     - htslib >=1.16
+    - isa-l
     - jansson
     - libdeflate
     - zlib

@@ -17,6 +17,8 @@ size_t lay_out_tally(struct census_work *work, uint32_t wanted, uint64_t *block)
     work->stats = take_words(block, &size, wanted & COUNT_STATS ? sizeof *work->stats : 0);
     work->metrics = take_words(
         block, &size, wanted & COUNT_METRICS ? (work->n_groups + 1) * sizeof *work->metrics : 0);
+    work->read_tallies = take_words(
+        block, &size, wanted & COUNT_READS ? N_FRAGMENTS * sizeof *work->read_tallies : 0);
     return size;
 }
 
@@ -67,6 +69,16 @@ static bool make_parts(struct census *census)
            (!options->remove_overlaps || (census->overlaps = overlaps_new()));
 }
 
+static void make_adapter_filter(uint8_t *filter)
+{
+    for (uint32_t adapter = 0; adapter < N_ADAPTERS; adapter++) {
+        for (uint32_t skipped = 0; skipped < PROBE_STEP; skipped++) {
+            uint64_t word = adapter_bases(adapter) << 4 * (16 - ADAPTER_LENGTH + skipped);
+            filter[probe_hash((uint32_t)swap_bytes(word))] |= 1U << adapter;
+        }
+    }
+}
+
 int census_new(const struct census_setting *setting, struct census **made, struct error *error)
 {
     struct census *census = *made = calloc(1, sizeof *census);
@@ -92,6 +104,7 @@ int census_new(const struct census_setting *setting, struct census **made, struc
         segments_new(&census->segments, setting->header, options->depth_targets, options->window,
                      error))
         return -1;
+    make_adapter_filter(census->adapter_filter);
     census->tally_size = lay_out_tally(work, setting->wanted, NULL);
     return make_parts(census) ? 0 : fail_memory(error);
 }

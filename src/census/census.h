@@ -25,6 +25,7 @@ enum {
     COUNT_STATS = 8,
     COUNT_METRICS = 16, /* needs the two before it, with their default rules */
     COUNT_LONG_CYCLES = 32,
+    COUNT_READS = 1 << 10, /* what only FASTQ has; needs COUNT_STATS */
 };
 
 /* With more read groups, only the whole is described. */
@@ -59,6 +60,7 @@ struct census {
     struct census_work work;
     char **group_names;
     uint32_t error_weights[N_QUALITIES];
+    uint8_t adapter_filter[1 << FILTER_BITS];
     size_t tally_size;
 
     pthread_mutex_t lock;

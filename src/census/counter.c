@@ -24,6 +24,9 @@ static void open_counter(struct counter *counter)
         buffer_share(device, &counter->groups, work->groups.words, work->groups.size);
     work->targets.spans = buffer_share(device, &counter->targets, work->targets.spans,
                                        work->targets.count * sizeof(struct span));
+    if (work->read_tallies)
+        work->adapter_filter = buffer_share(device, &counter->adapter_filter,
+                                            census->adapter_filter, sizeof census->adapter_filter);
     work->error_weights = buffer_share(device, &counter->error_weights, census->error_weights,
                                        sizeof census->error_weights);
 }
@@ -104,6 +107,8 @@ int census_count(struct counter *counter, const struct counted_batch *batch, str
         open_counter(counter);
     counter->batch = *batch;
     work->batch = batch->batch;
+    if (work->census.read_tallies)
+        device_run(counter->device, PASS_survey_read, work, work->batch.count);
     if (work->census.classes)
         device_run(counter->device, PASS_classify_record, work, work->batch.count);
     return places_records(counter) ? profile_batch(counter, error)

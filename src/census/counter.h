@@ -10,7 +10,7 @@ struct counter {
     struct counter *next;
     struct device *device, *host;
     struct work work;
-    struct buffer tally, groups, targets, error_weights, barcodes[N_BARCODE_TAGS];
+    struct buffer tally, groups, targets, error_weights, adapter_filter, barcodes[N_BARCODE_TAGS];
 
     struct counted_batch batch;
     struct buffer status_buffer, reads, placements_buffer, intervals_buffer, rare, records, offsets;

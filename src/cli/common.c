@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "io/file_names.h"
+
 static int parse_batch_size(const char *text, void *field, struct error *error)
 {
     uint64_t size;
@@ -73,7 +75,7 @@ const struct setting counting_settings[] = {
 
 const struct setting output_settings[] = {
     {'O', "output-fmt", "FORMAT", parse_format, FIELD(plan.output.format),
-     "bam, sam, sam.gz or cram [by the file's name]"},
+     "bam, sam, sam.gz, cram or in filter fastq [by the file's name]"},
     {0, "output-fmt-option", "OPT=VAL", parse_format_option, FIELD(plan.output.format),
      "one of htslib's options for the output"},
     {'u', "uncompressed", NULL, set_true, FIELD(uncompressed), "do not compress, as for a pipe"},
@@ -105,21 +107,6 @@ int take_inputs(struct request *request, int argc, char **argv, struct error *er
     return take_input(request, MIN_OF(argc, 1), argv, error);
 }
 
-static bool ends_with(const char *text, const char *ending)
-{
-    size_t length = strlen(text), ending_length = strlen(ending);
-    return length >= ending_length && strcasecmp(text + length - ending_length, ending) == 0;
-}
-
-static const char *format_of_name(const char *path, const char *usual)
-{
-    static const char *const endings[] = {".bam", ".sam", ".sam.gz", ".cram"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (ends_with(path, endings[i]))
-            return endings[i] + 1;
-    return usual;
-}
-
 int settle_output(struct request *request, const char *usual, struct error *error)
 {
     struct sink_options *output = &request->plan.output;
@@ -133,10 +120,20 @@ int settle_output(struct request *request, const char *usual, struct error *erro
         if (ends_with(output->index_path, ".bai"))
             output->index_format = INDEX_BAI;
     }
-    if (output->format.format == unknown_format &&
-        parse_format(format_of_name(output->path, request->uncompressed ? "bam" : usual),
-                     &output->format, error))
+    const char *named = format_of_name(output->path);
+    bool takes_fastq = request->plan.input.accepts_fastq;
+    output->format_assumed = output->format.format == unknown_format && !named;
+    if (output->format.format == unknown_format && parse_format(named                   ? named
+                                                                : request->uncompressed ? "bam"
+                                                                                        : usual,
+                                                                &output->format, error))
         return -1;
+    if (writes_fastq(output) && !takes_fastq)
+        return fail(error, "FASTQ is written by bamsift filter");
+    bool as_text =
+        output->format.format == sam ||
+        (writes_fastq(output) && output->format.compression != bgzf) ||
+        (output->format_assumed && takes_fastq && is_fastq_name(request->plan.input.path));
     output->level = request->uncompressed ? 0 : output->level;
     output->reference = request->plan.input.reference;
     output->command = request->no_pg ? NULL : request->command_line;
@@ -144,7 +141,7 @@ int settle_output(struct request *request, const char *usual, struct error *erro
         return fail(error, "--write-index cannot index plain SAM");
     if (output->write_index && !index && strcmp(output->path, "-") == 0)
         return fail(error, "--write-index needs an output file, named with -o");
-    if (output->format.format != sam && strcmp(output->path, "-") == 0 && isatty(STDOUT_FILENO))
+    if (!as_text && strcmp(output->path, "-") == 0 && isatty(STDOUT_FILENO))
         return fail(error, "will not write binary data to a terminal; use -o FILE, or -O sam");
     return 0;
 }

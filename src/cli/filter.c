@@ -1,4 +1,5 @@
 /* bamsift filter */
+#include "cli/fastq.h"
 #include "cli/rules.h"
 #include "cli/sort.h"
 
@@ -21,11 +22,13 @@ static int parse_pairs(const char *text, void *field, struct error *error)
 {
     static const char *const modes[] = {
         [PAIRS_EACH] = "each", [PAIRS_BOTH] = "both", [PAIRS_EITHER] = "either"};
-    return parse_word(text, modes, COUNT_OF(modes), field, error);
+    struct plan *plan = field;
+    plan->pairs_named = true;
+    return parse_word(text, modes, COUNT_OF(modes), (int *)&plan->recipe.pairs, error);
 }
 
 static const struct setting template_settings[] = {
-    {0, "pairs", "MODE", parse_pairs, FIELD(plan.recipe.pairs),
+    {0, "pairs", "MODE", parse_pairs, FIELD(plan),
      "keep a pair if both or either mate passes [each alone]"},
     {0, "grouped", NULL, set_true, FIELD(plan.grouped),
      "the records of a name are adjacent in the input"},
@@ -70,10 +73,10 @@ static const struct setting result_settings[] = {
 static int finish_filter(struct request *request, int argc, char **argv, struct error *error)
 {
     struct plan *plan = &request->plan;
-    plan->selection.hints = true;
+    plan->selection.hints = plan->input.accepts_fastq = true;
     bool limits_edits = rule_active(&plan->recipe.rules, RULE_EDITS);
     if (take_inputs(request, argc, argv, error) || settle_selection(request, "bam", error) ||
-        settle_sort(request, error))
+        settle_fastq_output(request, error) || settle_sort(request, error))
         return -1;
     if (!plan->reference && (limits_edits || plan->recipe.rescore))
         return fail(error, "%s needs --reference", limits_edits ? "--max-edits" : "--rescore");
@@ -95,11 +98,11 @@ const struct command filter_command = {
     .arguments = "[INPUT...]",
     .summary = "Select, tag, rescore, sort, index and report in one pass",
     .tables =
-        (const struct setting *const[]){view_rule_settings, own_rule_settings, template_settings,
-                                        view_edit_settings, tag_settings, counting_settings,
-                                        view_format_settings, result_settings, memory_settings,
-                                        qc_settings, depth_settings, gate_settings, output_settings,
-                                        reference_settings, run_settings, NULL},
+        (const struct setting *const[]){
+            view_rule_settings, own_rule_settings, fastq_input_settings, fastq_output_settings,
+            template_settings, view_edit_settings, tag_settings, counting_settings,
+            view_format_settings, result_settings, memory_settings, qc_settings, depth_settings,
+            gate_settings, output_settings, reference_settings, run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

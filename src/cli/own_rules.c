@@ -22,6 +22,8 @@ const struct setting own_rule_settings[] = {
     {0, "min-length", "N", parse_count, RULE(length.least), "keep reads of at least N bases",
      RULE_LENGTH},
     {0, "max-length", "N", parse_most, RULE(length), "keep reads of at most N bases", RULE_LENGTH},
+    {0, "max-n", "N|N%", parse_amount, RULE(max_n), "keep reads with at most N bases that are N",
+     RULE_N_BASES},
     {0, "same-contig", NULL, set_nothing, 0, "keep pairs with both mates on one contig",
      RULE_SAME_CONTIG},
     {0, "orientation", "fr|rf|ff", parse_orientation, RULE(orientation),

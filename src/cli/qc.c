@@ -1,5 +1,5 @@
 /* bamsift qc */
-#include "cli/common.h"
+#include "cli/fastq.h"
 
 static const struct setting settings[] = {
     {'o', "output", "PREFIX", set_text, FIELD(qc_prefixes[SIDE_INPUT]),
@@ -9,6 +9,7 @@ static const struct setting settings[] = {
 
 static int finish_qc(struct request *request, int argc, char **argv, struct error *error)
 {
+    request->plan.input.accepts_fastq = true;
     if (!request->qc_prefixes[SIDE_INPUT])
         return fail(error, "name the reports with -o PREFIX");
     return take_inputs(request, argc, argv, error) ? -1 : request_qc(request, error);
@@ -18,8 +19,8 @@ const struct command qc_command = {
     .name = "qc",
     .arguments = "-o PREFIX [INPUT...]",
     .summary = "Write every report in one pass",
-    .tables =
-        (const struct setting *const[]){settings, depth_settings, gate_settings, counting_settings,
-                                        reference_settings, run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, fastq_input_settings, depth_settings,
+                                              gate_settings, counting_settings, reference_settings,
+                                              run_settings, NULL},
     .finish = finish_qc,
 };

@@ -190,10 +190,17 @@ int parse_device(const char *text, void *field, struct error *error)
 int parse_format(const char *text, void *field, struct error *error)
 {
     htsFormat *format = field;
+    /* htslib 1.16 has room only for the shorter spelling. */
+    char shorter[256];
+    if (strncasecmp(text, "fastq.gz", strlen("fastq.gz")) == 0) {
+        snprintf(shorter, sizeof shorter, "fq%s", text + strlen("fastq"));
+        text = shorter;
+    }
     if (hts_parse_format(format, text) ||
-        (format->format != sam && format->format != bam && format->format != cram))
-        return fail(error,
-                    "expected sam, sam.gz, bam or cram, and then any of htslib's ,OPTION=VALUE");
+        (format->format != sam && format->format != bam && format->format != cram &&
+         format->format != fastq_format))
+        return fail(error, "expected sam, sam.gz, bam, cram, fastq or fastq.gz, and then any of "
+                           "htslib's ,OPTION=VALUE");
     return 0;
 }
 

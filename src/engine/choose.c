@@ -32,7 +32,8 @@ static double break_even_size(const struct engine *engine)
     /* Reading, copying and the kernels themselves leave about this much per GB. */
     const double gpu_seconds = 0.02, bam_inflation = 4.5;
     double saved = seconds_moved(engine) / engine->plan->threads - gpu_seconds;
-    double inflation = source_format(engine->source) == sam ? 1 : bam_inflation;
+    double inflation =
+        source_format(engine->source) == sam || source_fastq(engine->source) ? 1 : bam_inflation;
     return saved > 0 ? GPU_FIXED_SECONDS / saved * 1e9 / inflation : 1e18;
 }
 

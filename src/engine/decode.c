@@ -17,7 +17,8 @@ int open_slot(struct slot *slot, struct error *error)
     chunk->goal =
         source_has_blocks(engine->source) ? engine->batch_size : (uint32_t)MAX_OF(usual, 1);
     chunk->most_blocks = engine->batch_size / SMALLEST_USUAL_BLOCK + 1;
-    chunk->bytes = buffer_stage(&slot->device, &slot->packed, chunk->capacity);
+    if (!source_fastq(engine->source))
+        chunk->bytes = buffer_stage(&slot->device, &slot->packed, chunk->capacity);
     chunk->blocks =
         buffer_stage(&slot->device, &slot->blocks, chunk->most_blocks * sizeof(struct block));
     slot->work.pieces_asked =

@@ -1,4 +1,5 @@
 /* Turning a plan into pipelines of steps, and running them. */
+#include "engine/fastq.h"
 #include "engine/store.h"
 
 enum { MOST_TALLY_MEMORY = 512 << 20 };
@@ -33,6 +34,10 @@ static void add_census_steps(const struct engine *engine, struct route *route, e
 static void add_reading_steps(const struct engine *engine, struct route *route)
 {
     bool inflates = source_has_blocks(engine->source);
+    if (source_fastq(engine->source)) {
+        add_fastq_input_steps(route);
+        return;
+    }
     add_step(route, "read", read_step, IN_ORDER);
     add_step(route, inflates ? "inflate" : "parse", decode_step, inflates ? ON_DEVICE : ANY_ORDER);
     add_step(route, "split records", split_step, IN_ORDER | ON_DEVICE);
@@ -62,6 +67,8 @@ static void add_input_steps(const struct engine *engine, struct route *route)
     add_rule_steps(engine, route);
     if (recipe->pairs)
         add_step(route, "pairs", mates_step, ON_DEVICE);
+    if (recipe->fastq_pairs)
+        add_step(route, "pairs", judge_mates_step, ON_DEVICE);
     if (recipe->rescore)
         add_step(route, "rescoring", rescore_step, ON_DEVICE);
     if (engine->per_read) {
@@ -119,8 +126,10 @@ static int run_steps(struct engine *engine, struct error *error)
             return -1;
     }
     add_census_steps(engine, &route, SIDE_OUTPUT);
-    if (plan->output.path)
+    if (plan->output.path && !writes_fastq(&plan->output))
         add_output_steps(engine, &route);
+    else if (plan->output.path && add_fastq_output_steps(engine, &route, error))
+        return -1;
     return run_route(engine, &route, error);
 }
 
@@ -176,8 +185,10 @@ static int open_sink(struct engine *engine, struct outputs *outputs, struct erro
 static int open_files(struct engine *engine, struct outputs *outputs, struct error *error)
 {
     const struct plan *plan = engine->plan;
-    if (source_open(&plan->input, engine->team, &engine->source, error))
+    if (source_open(&plan->input, engine->team, &engine->source, error) ||
+        fit_plan_to_input(engine->plan, engine->source, error))
         return -1;
+    engine->recipe = complete_recipe(plan);
     sam_hdr_t *header = source_header(engine->source);
     if (reference_open(
             engine->recipe.needs_bases || engine->recipe.needs_all_bases ? plan->reference : NULL,
@@ -187,16 +198,16 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
     if (read_lists(engine, error) || find_whether_adjacent(engine, error) ||
         protect_inputs(plan, outputs, error) ||
         (plan->output.path && open_sink(engine, outputs, error)) ||
-        open_rejects(engine, outputs, error) ||
+        open_outlets(engine, outputs, error) || open_rejects(engine, outputs, error) ||
         (count && output_open(outputs, count, &engine->count, error)) ||
         (json_counts && output_open(outputs, json_counts, &engine->json_counts, error)))
         return -1;
     if (open_surveys(engine, outputs, error) ||
         (plan->index.wanted && open_input_index(engine, outputs, error)))
         return -1;
-    if (plan->per_read &&
-        (output_open(outputs, plan->per_read, &engine->per_read, error) ||
-         output_write(engine->per_read, per_read_header, strlen(per_read_header), error)))
+    const char *titles = per_read_header(source_fastq(engine->source));
+    if (plan->per_read && (output_open(outputs, plan->per_read, &engine->per_read, error) ||
+                           output_write(engine->per_read, titles, strlen(titles), error)))
         return -1;
     return 0;
 }
@@ -214,6 +225,9 @@ static int make_slots(struct engine *engine, struct error *error)
                             2 + MOST_TALLY_MEMORY / (engine->surveys[side].census->tally_size + 1));
     if (engine->aside)
         engine->aside->backend = engine->backend;
+    for (int i = 0; i < N_OUTLETS; i++)
+        if (engine->outlets[i])
+            engine->outlets[i]->backend = engine->backend;
     if (!(engine->slots = calloc((size_t)count, sizeof(struct slot *))))
         return fail_memory(error);
     for (; engine->n_slots < count; engine->n_slots++) {
@@ -241,7 +255,7 @@ static int finish_outputs(struct engine *engine, struct error *error)
         write_count(engine->count->stream, &engine->outcome->verdicts);
     if (engine->json_counts)
         write_json_counts(engine->json_counts->stream, &engine->outcome->verdicts);
-    if (finish_rejects(engine, error))
+    if (finish_rejects(engine, error) || finish_outlets(engine, error))
         return -1;
     return engine->plan->output.path ? sink_finish(&engine->sink, error) : 0;
 }
@@ -254,6 +268,7 @@ static void free_slot(struct slot *slot)
     device_close(&slot->host);
     ks_free(&slot->chunk.text);
     parts_free(&slot->parsed);
+    fastq_batch_free(&slot->reads);
     parts_free(&slot->rows);
     parts_free(&slot->text);
     free(slot);
@@ -262,6 +277,8 @@ static void free_slot(struct slot *slot)
 static void free_engine(struct engine *engine)
 {
     for (int i = 0; i < engine->n_slots; i++) {
+        for (int outlet = 0; outlet < N_OUTLETS; outlet++)
+            free_slot(engine->slots[i]->outlets[outlet]);
         free_slot(engine->slots[i]->aside);
         free_slot(engine->slots[i]);
     }
@@ -272,7 +289,8 @@ static void free_engine(struct engine *engine)
     device_close(&engine->device);
     index_free(engine->input_index.index);
     sink_free(&engine->sink);
-    free_rejects(engine);
+    free_branch_engine(engine->aside);
+    free_outlets(engine);
     free_lists(engine);
     reference_close(engine->reference);
     source_close(engine->source);
@@ -290,9 +308,9 @@ int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *o
     struct engine *engine = calloc(1, sizeof *engine);
     if (!engine)
         return fail_memory(error);
-    engine->plan = plan;
+    struct plan fitted = *plan;
+    engine->plan = &fitted;
     engine->outcome = outcome;
-    engine->recipe = complete_recipe(plan);
     engine->team = team_new(plan->threads);
     pthread_mutex_init(&engine->lock, NULL);
     bool failed = (!engine->team && fail_memory(error)) || open_files(engine, outputs, error) ||

@@ -40,6 +40,7 @@ struct slot {
 
     struct chunk chunk;
     struct parts parsed;
+    struct fastq_batch reads; /* in place of those, for FASTQ */
     struct stream stream;
     uint8_t head[4];          /* the stream's first bytes */
     uint32_t input_size;      /* the stream's, and that of a record begun before it */
@@ -51,7 +52,9 @@ struct slot {
     struct buffer status_buffer, verdicts, measures, pieces_asked, wanted, pairs, arena;
     struct parts rows;
     struct buffer failures, expression_holds, md_repairs;
-    struct slot *aside; /* for its rejected records */
+    struct slot *aside;              /* for its rejected records */
+    struct slot *outlets[N_OUTLETS]; /* for FASTQ */
+    struct buffer lined_up, directed, outlet_numbers;
 
     uint32_t output_size; /* with OUTPUT_LEAD */
     struct buffer places, output, output_offsets;
@@ -95,7 +98,7 @@ struct survey {
 };
 
 struct engine {
-    const struct plan *plan;
+    struct plan *plan; /* the command's, fitted to the input */
     struct outcome *outcome;
     struct recipe recipe; /* the plan's, with what follows from it */
     struct team *team;
@@ -121,7 +124,12 @@ struct engine {
     struct buffer list_buffers[7];
     int n_list_buffers;
     struct expression *expression;
-    struct engine *aside; /* writes the rejected records */
+    struct engine *aside;              /* writes the rejected records */
+    struct engine *outlets[N_OUTLETS]; /* write FASTQ; the first is this one */
+    struct unsettled {
+        kstring_t records; /* whose mates may begin the next batch to be written */
+        uint32_t offsets[2], count;
+    } unsettled;
 
     struct room room; /* that no store has taken */
     struct store *stores;
@@ -187,11 +195,21 @@ step_function size_step, emit_step;
 /* Places the records that the slot's work emits. */
 CHECKED int size_output(struct slot *slot, struct error *error);
 void reserve_output(struct slot *slot);
+/* branch.c. Call free_branch_engine whatever the first returns. */
+CHECKED int open_branch_engine(const struct engine *engine, const struct sink_options *options,
+                               struct outputs *outputs, struct engine **opened,
+                               struct error *error);
+void free_branch_engine(struct engine *own);
+/* Gives the slot's work to its branch for that engine, which is made on first use. */
+CHECKED int enter_branch(const struct slot *slot, struct engine *own, struct slot **entered,
+                         struct error *error);
+/* These take a branch's output batch to its sink. The second and last go in order. */
+CHECKED int prepare_branch(struct slot *branch, struct error *error);
+step_function cut_branch, encode_branch, write_branch;
 /* rejects.c */
 CHECKED int open_rejects(struct engine *engine, struct outputs *outputs, struct error *error);
 step_function set_aside_step, cut_rejects_step, encode_rejects_step, write_rejects_step;
 CHECKED int finish_rejects(struct engine *engine, struct error *error);
-void free_rejects(struct engine *engine);
 /* sorter.c: runs the route so far into the sort, and begins a new one after it. */
 CHECKED int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error);
 /* replay.c. The route's batches are spooled unless they come from the spool already. */
@@ -206,8 +224,11 @@ void use_marks(struct slot *slot, const struct buffer *marks);
 CHECKED int cross_duplicate_barrier(struct engine *engine, struct route *route,
                                     struct error *error);
 CHECKED int cross_pair_barrier(struct engine *engine, struct route *route, struct error *error);
+bool said_to_be_grouped(const struct engine *engine);
 CHECKED int find_whether_adjacent(struct engine *engine, struct error *error);
 step_function regroup_step, mates_step;
+/* The same, for a route whose own steps fill its first store. */
+CHECKED int leave_sorted(struct engine *engine, struct route *route, struct error *error);
 /* indexer.c */
 CHECKED int open_input_index(struct engine *engine, struct outputs *outputs, struct error *error);
 bool indexed_by_htslib(const struct engine *engine);

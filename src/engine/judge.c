@@ -97,7 +97,8 @@ int describe_step(void *argument, struct error *error)
     struct slot *slot = argument;
     struct device *device = &slot->device;
     uint32_t count = slot->work.batch.count;
-    struct judged_batch judged = {.header = source_header(slot->engine->source)};
+    struct judged_batch judged = {.header = source_header(slot->engine->source),
+                                  .of_fastq = source_fastq(slot->engine->source)};
     judged.batch = fetch_judged(slot, &judged.verdicts);
     judged.measures = buffer_fetch(device, &slot->measures, count * sizeof(struct measure));
     return device_wait(device, error)

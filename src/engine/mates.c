@@ -13,6 +13,16 @@ static bool header_says(sam_hdr_t *header, const char *field, const char *value)
     return says;
 }
 
+bool said_to_be_grouped(const struct engine *engine)
+{
+    const struct plan *plan = engine->plan;
+    sam_hdr_t *header = source_header(engine->source);
+    /* Several inputs may each hold one mate. */
+    return plan->grouped ||
+           (plan->input.n_more_paths == 0 &&
+            (header_says(header, "SO", "queryname") || header_says(header, "GO", "query")));
+}
+
 int find_whether_adjacent(struct engine *engine, struct error *error)
 {
     const struct plan *plan = engine->plan;
@@ -25,11 +35,7 @@ int find_whether_adjacent(struct engine *engine, struct error *error)
                           "%s: it is sorted by coordinate, so --grouped would part its mates",
                           source_name(engine->source))
                    : 0;
-    /* Several inputs may each hold one mate. */
-    engine->mates_adjacent =
-        plan->grouped ||
-        (plan->input.n_more_paths == 0 &&
-         (header_says(header, "SO", "queryname") || header_says(header, "GO", "query")));
+    engine->mates_adjacent = said_to_be_grouped(engine);
     return 0;
 }
 
@@ -114,7 +120,7 @@ int regroup_step(void *argument, struct error *error)
     if (place_offset(total) > MOST_HELD_BACK)
         return fail(error,
                     "%s: record %" PRIu64 ": over %d MB of records in a row share its name, which "
-                                          "is more than --pairs can join as they go by",
+                    "is more than --pairs can join as they go by",
                     source_name(slot->chunk.source),
                     slot->first_record - slot->earlier_records + work->batch.count,
                     MOST_HELD_BACK >> 20);

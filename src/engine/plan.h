@@ -12,12 +12,14 @@ enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
 struct plan {
     struct source_options input;
     struct sink_options output;
+    const char *second_output, *singletons; /* of FASTQ, or NULL */
     struct recipe recipe;
     struct selection selection;
     const char *reference; /* for the stages; CRAM's is in `input` and `output` */
     bool ignore_reference_length;
     struct index_options index;
-    bool grouped; /* the user says that a template's records are adjacent */
+    bool pairs_named; /* the user chose the recipe's */
+    bool grouped;     /* the user says that a template's records are adjacent */
     const char *per_read;
     struct report_plan reports;
 

@@ -22,6 +22,12 @@ int cross_sort_barrier(struct engine *engine, struct route *route, struct error 
     if (!(route->into[0] = store))
         return fail_memory(error);
     add_step(route, "sort", hold_step, ON_DEVICE);
+    return leave_sorted(engine, route, error);
+}
+
+int leave_sorted(struct engine *engine, struct route *route, struct error *error)
+{
+    struct store *store = route->into[0];
     if (run_route(engine, route, error))
         return -1;
     if (route->from)

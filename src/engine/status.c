@@ -11,6 +11,8 @@ static const char *const causes[] = {
     [FAULT_NAME] = "its name is longer than 254 characters",
     [FAULT_ERRORS_UNKNOWN] = "a rule needs its mismatches, and it has no MD or NM tag that gives "
                              "them; give the reference with --reference",
+    [FAULT_NO_MATE] =
+        "it has no mate to be written beside; name a file for such reads with --singletons",
     [FAULT_TOO_LARGE] = "it is too large to score or to write",
 };
 
@@ -42,8 +44,13 @@ static int report_fault(struct slot *slot, uint32_t index, enum record_fault fau
     else
         describe_error(&cause, "%s", causes[fault]);
     bool named = fault != FAULT_FIELDS;
-    return fail(error, "%s: record %" PRIu64 "%s%.*s%s: %s", source_name(slot->chunk.source),
-                slot->first_record - slot->earlier_records + index + 1, named ? " (" : "",
+    const char *file = source_name(slot->chunk.source);
+    uint64_t number = slot->first_record - slot->earlier_records + index + 1;
+    if (fault == FAULT_NO_MATE)
+        return fail(error, "%s: read %s: %s", file, (const char *)start + AT_NAME, cause.message);
+    if (source_fastq(slot->chunk.source))
+        file = fastq_locate(source_fastq(slot->chunk.source), number - 1, &number);
+    return fail(error, "%s: record %" PRIu64 "%s%.*s%s: %s", file, number, named ? " (" : "",
                 named ? start[AT_NAME_SIZE] : 0, (const char *)start + AT_NAME, named ? ")" : "",
                 cause.message);
 }

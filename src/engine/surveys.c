@@ -53,6 +53,7 @@ static int open_survey(struct engine *engine, enum side side, struct outputs *ou
     uint32_t wanted = counts_wanted(plan, side);
     if (!wanted)
         return 0;
+    wanted |= source_fastq(engine->source) ? COUNT_READS : 0;
     survey->options = plan->counting;
     survey->findings =
         (struct findings){.style = &plan->style,

@@ -19,6 +19,10 @@ static int read_names(void *context, char *line, struct error *error)
         size_t length = strlen(word);
         if (length && words_add(context, word, length, error))
             return -1;
+        bool titled = *word == '@',
+             numbered = length > 3 && word[length - 2] == '/' && strchr("12", word[length - 1]);
+        if (numbered && words_add(context, word + titled, length - titled - 2, error))
+            return -1;
         for (const char *part = word + (*word == '@' || *word == '>');
              *(part += strspn(part, punctuation));) {
             size_t part_length = strcspn(part, punctuation);

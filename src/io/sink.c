@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "io/file_names.h"
 #include "io/htslib.h"
 #include "record/bam1.h"
 #include "record/block.h"
 #include "record/sam.h"
 
-enum { DEFAULT_LEVEL = 6, FORMAT_SHARE = 4096, EOF_SIZE = sizeof BLOCK_EOF - 1 };
+enum { DEFAULT_LEVEL = 6, FASTQ_LEVEL = 4, FORMAT_SHARE = 4096, EOF_SIZE = sizeof BLOCK_EOF - 1 };
 
 static int fail_writing(const struct sink *sink, struct error *error)
 {
@@ -123,9 +124,25 @@ static int open_index(struct sink *sink, const struct sink_options *options,
                : 0;
 }
 
+static int open_for_fastq(struct sink *sink, const struct sink_options *options,
+                          struct outputs *outputs, struct error *error)
+{
+    bool compressed = options->format.compression == bgzf || is_gzip_name(options->path);
+    sink->kind = compressed ? SINK_BLOCKS : SINK_BYTES;
+    sink->level = options->level < 0 ? FASTQ_LEVEL : options->level;
+    for (const hts_opt *option = options->format.specific; option; option = option->next) {
+        if (option->opt != HTS_OPT_COMPRESSION_LEVEL)
+            return fail(error, "%s: FASTQ output has no option %s", options->path, option->arg);
+        sink->level = (int)clamp_i64(option->val.i, 0, 9);
+    }
+    return output_open(outputs, options->path, &sink->output, error);
+}
+
 int sink_open(struct sink *sink, const struct sink_options *options, const sam_hdr_t *header,
               struct ordering order, struct outputs *outputs, int threads, struct error *error)
 {
+    if (writes_fastq(options))
+        return open_for_fastq(sink, options, outputs, error);
     enum htsExactFormat format = options->format.format;
     bool plain_text = format == sam && options->format.compression != bgzf;
     sink->kind = format == bam ? SINK_BLOCKS : plain_text ? SINK_TEXT : SINK_RECORDS;

@@ -15,11 +15,24 @@ struct sink_options {
     const char *index_path; /* NULL for the usual one */
     enum index_format index_format;
     bool write_index;
-    bool omits_header; /* if the format is SAM */
+    bool format_assumed; /* no option or name gave it */
+    bool omits_header;   /* if the format is SAM */
 };
 
+static inline bool writes_fastq(const struct sink_options *options)
+{
+    return options->path && options->format.format == fastq_format;
+}
+
+static inline void assume_fastq(struct sink_options *options)
+{
+    if (options->format_assumed)
+        options->format = (htsFormat){.format = fastq_format, .specific = options->format.specific};
+}
+
 enum sink_kind {
-    SINK_BLOCKS,  /* BAM, which the engine compresses */
+    SINK_BLOCKS,  /* BAM or FASTQ, which the engine compresses */
+    SINK_BYTES,   /* plain FASTQ, which the engine makes */
     SINK_TEXT,    /* SAM, made by sink_format */
     SINK_RECORDS, /* whatever else htslib writes, through sink_write */
 };

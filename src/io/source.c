@@ -41,12 +41,15 @@ static int open_file(struct source *source, struct error *error)
     htsFormat format;
     if (hts_detect_format(stream, &format) < 0) {
         describe_error(error, "%s: %s", source->name, htslib_cause());
+    } else if (is_fastq(options, stream, format.format)) {
+        return open_fastq(source, stream, error);
     } else if (format.format == empty_format) {
         describe_error(error, "%s: the input is empty, or ends before its header", source->name);
     } else if (format.format != bam && format.format != sam && format.format != cram) {
         char *description = hts_format_description(&format);
-        describe_error(error, "%s: this is %s, not BAM, SAM or CRAM", source->name,
-                       description ? description : "something");
+        describe_error(error, "%s: this is %s, not BAM, SAM or CRAM%s", source->name,
+                       description ? description : "something",
+                       options->accepts_fastq ? ", nor FASTQ" : "");
         free(description);
     } else if (!(source->file = hts_hopen(stream, options->path, "r"))) {
         describe_error(error, "%s: cannot read the header: %s", source->name, htslib_cause());
@@ -145,6 +148,8 @@ int open_one(const struct source_options *options, struct team *team, struct sou
     source->name = is_standard_input(source) ? "standard input" : options->path;
     if (open_file(source, error))
         return -1;
+    if (source->fastq)
+        return 0;
     enum htsExactFormat format = source->format = source->file->format.format;
     if ((hts_check_EOF(source->file) == 0 && source_missing_eof(source, error)) ||
         (format == sam && offer_contigs(source, error)))
@@ -163,10 +168,15 @@ int open_one(const struct source_options *options, struct team *team, struct sou
 int source_open(const struct source_options *options, struct team *team, struct source **opened,
                 struct error *error)
 {
-    if (options->n_more_paths == 0)
-        return open_one(options, team, opened, error);
-    return (*opened = new_source(options, team)) ? open_several(*opened, error)
-                                                 : fail_memory(error);
+    struct source *first;
+    int status = open_one(options, team, opened, error);
+    if (status || options->n_more_paths == 0 || (*opened)->fastq)
+        return status;
+    first = *opened;
+    if ((*opened = new_source(options, team)))
+        return open_several(*opened, first, error);
+    source_close(first);
+    return fail_memory(error);
 }
 
 void source_close(struct source *source)
@@ -175,6 +185,7 @@ void source_close(struct source *source)
         return;
     if (source->descriptor >= 0)
         close(source->descriptor);
+    fastq_close(source->fastq);
     close_regions(source->query);
     close_several(source->several);
     if (source->file)
@@ -202,7 +213,7 @@ enum htsExactFormat source_format(const struct source *source)
 
 bool source_has_blocks(const struct source *source)
 {
-    return source->kind == CHUNK_BLOCKS && !source->query;
+    return source->kind == CHUNK_BLOCKS && !source->query && !source->fastq;
 }
 
 static void begin_chunk(struct chunk *chunk, const struct source *source, enum chunk_kind kind)

@@ -5,6 +5,7 @@
 #include <htslib/sam.h>
 
 #include "base/parts.h"
+#include "fastq/reader.h"
 #include "record/block.h"
 
 struct source_options {
@@ -18,6 +19,7 @@ struct source_options {
     htsFormat format;
     int cram_fields; /* those that are needed, or 0 for all */
     bool ignore_missing_eof, header_only;
+    bool accepts_fastq, interleaved, phred64;
 
     /* With regions, only the records that overlap each are read, through the index. */
     char **regions;
@@ -58,6 +60,8 @@ void source_close(struct source *source);
 sam_hdr_t *source_header(const struct source *source);
 const char *source_name(const struct source *source);
 enum htsExactFormat source_format(const struct source *source);
+/* NULL unless the input is FASTQ, which is then read from this and not in chunks. */
+struct fastq_reader *source_fastq(const struct source *source);
 /* Whether the body comes as CHUNK_BLOCKS. */
 bool source_has_blocks(const struct source *source);
 /* Whether it is several inputs, merged in coordinate order. */

@@ -46,10 +46,7 @@ int source_missing_eof(const struct source *source, struct error *error)
 {
     if (source->options->ignore_missing_eof)
         return 0;
-    return fail(error,
-                "%s: the end-of-file block is missing, so the input was probably cut short "
-                "(--ignore-missing-eof reads it anyway)",
-                source->name);
+    return fail(error, "%s: " MISSING_EOF_BLOCK, source->name);
 }
 
 /* With threads, cram_eof forgets that the end-of-file container, which 2.1 brought, was missing. */
@@ -118,6 +115,10 @@ static int read_ahead(struct source *source, size_t wanted, struct error *error)
 
 int source_weigh(struct source *source, uint64_t enough, uint64_t *size, struct error *error)
 {
+    if (source->fastq) {
+        *size = fastq_weigh(source->fastq);
+        return 0;
+    }
     if (source->several)
         return weigh_several(source, enough, size, error);
     if (source->options->header_only || source->pick) {

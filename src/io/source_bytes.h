@@ -8,6 +8,7 @@ struct source {
     const struct source_options *options;
     const char *name;
     struct team *team;
+    struct fastq_reader *fastq; /* in place of `file` */
     htsFile *file;
     sam_hdr_t *header;
     enum htsExactFormat format;
@@ -60,7 +61,12 @@ int read_region_record(struct source *source);
 uint64_t weigh_regions(const struct source *source);
 void close_regions(struct query *query);
 
-CHECKED int open_several(struct source *source, struct error *error);
+bool is_fastq(const struct source_options *options, hFILE *stream, enum htsExactFormat detected);
+/* Takes over `stream`. */
+CHECKED int open_fastq(struct source *source, hFILE *stream, struct error *error);
+
+/* Takes over `first`, the first input. */
+CHECKED int open_several(struct source *source, struct source *first, struct error *error);
 CHECKED int read_several(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int weigh_several(struct source *source, uint64_t enough, uint64_t *size,
                           struct error *error);

@@ -98,7 +98,7 @@ static int advance(struct input *input, enum sort_order order, struct error *err
     if (compare_keys(input->key, &input->keys[1 - input->reader.n_read % 2]) < 0)
         return fail(error,
                     "%s: record %" PRIu64 ": it is out of order, though the header says that the "
-                                          "file is sorted; sort this input first",
+                    "file is sorted; sort this input first",
                     input->source->name, input->reader.n_read);
     return 0;
 }
@@ -219,7 +219,8 @@ static int add_input(struct source *source, const char *path, struct error *erro
     struct input *input = &several->inputs[several->count++], *first = several->inputs;
     input->options = *source->options;
     input->options.path = path;
-    if (open_one(&input->options, source->team, &input->source, error))
+    input->options.accepts_fastq = false;
+    if (!input->source && open_one(&input->options, source->team, &input->source, error))
         return -1;
     sam_hdr_t *header = input->source->header;
     if (compare_contigs(first->source->header, first->source->name, header, input->source->name,
@@ -233,14 +234,17 @@ static int add_input(struct source *source, const char *path, struct error *erro
     return 0;
 }
 
-int open_several(struct source *source, struct error *error)
+int open_several(struct source *source, struct source *first, struct error *error)
 {
     const struct source_options *options = source->options;
     size_t count = (size_t)options->n_more_paths + 1;
     struct several *several = source->several = calloc(1, sizeof *several);
     if (!several || !(several->inputs = calloc(count, sizeof(struct input))) ||
-        !(several->heap = calloc(count, sizeof(struct input *))))
+        !(several->heap = calloc(count, sizeof(struct input *)))) {
+        source_close(first);
         return fail_memory(error);
+    }
+    several->inputs->source = first;
     for (size_t i = 0; i < count; i++)
         if (add_input(source, i ? options->more_paths[i - 1] : options->path, error))
             return -1;

@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "report/histograms.h"
+#include "report/reads.h"
 #include "report/region_depth.h"
 
 /* Jansson's calls accept each other's failures, so one check at the end serves for all. */
@@ -119,6 +120,7 @@ int describe_findings(const struct findings *findings, json_t **description, str
     for (uint32_t i = 0; i <= n_groups; i++)
         add_counters(&all, &census->work.metrics[i], sizeof all);
     struct measured measured = {.tally = &all,
+                                .knows_empty_reads = census->work.read_tallies,
                                 .duplicates_known = duplicates_known(findings, &all)};
     measured.levels =
         depth_is_known(census) ? &depth_totals(census->depth)->levels[n_groups + 1] : NULL;
@@ -134,10 +136,15 @@ int describe_findings(const struct findings *findings, json_t **description, str
     if (census->setting.options->depth_targets)
         add_target_metrics(json_object_get(whole, "metrics"),
                            depth_is_known(census) ? census->segments : NULL);
+    add_read_metrics(json_object_get(whole, "metrics"), census);
     if (findings->verdicts)
         add_verdict_metrics(json_object_get(whole, "metrics"), findings->verdicts);
     add_overall_histograms(json_object_get(whole, "histograms"), census);
     json_object_set_new(whole, "cycles", describe_cycles(census));
+    if (census->work.read_tallies)
+        json_object_set_new(
+            whole, "adapters",
+            describe_late_cycles_and_adapters(json_object_get(whole, "cycles"), census));
     json_object_set_new(whole, "contigs", describe_contigs(census));
     json_object_set_new(whole, "read_groups", describe_read_groups(census, measured));
     if (findings->libraries) {
@@ -170,6 +177,7 @@ int metric_exists(const char *name, bool with_verdicts)
         return -1;
     if (kind != &of_library)
         add_metrics(metrics, &(struct measured){.tally = &nothing});
+    add_read_metrics(metrics, NULL);
     if (kind != &of_read_group)
         add_library_metrics(metrics, NULL, 0);
     if (!kind)

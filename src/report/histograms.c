@@ -40,7 +40,7 @@ void add_histograms(json_t *histograms, const struct measured *measured)
     for (size_t i = 0; i < measured->lengths.count; i++)
         lengths[scale_bin(insert_scale(), (uint32_t)measured->lengths.items[i].key)] +=
             measured->lengths.items[i].count;
-    lengths[0] = 0;
+    lengths[0] *= measured->knows_empty_reads;
     add_scaled(histograms, "length", insert_scale(), lengths, INSERT_BINS);
     add_scaled(histograms, "insert_size", insert_scale(), t->inserts, INSERT_BINS);
     for (int i = 0; i < N_PER_READ; i++)

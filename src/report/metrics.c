@@ -35,20 +35,20 @@ static void add_reads(json_t *metrics, const struct measured *measured)
     put_ratio(metrics, "mean_mapq", t->mapq_sum, t->n_with_mapq);
 }
 
-/* A record without SEQ has no length to count. */
+/* A record without SEQ has no length to count, unlike an empty read from FASTQ. */
 static void add_lengths(json_t *metrics, const struct measured *measured)
 {
     const struct keyed_count *first = measured->lengths.items,
                              *end = first + measured->lengths.count, *half = end;
     uint64_t bases = measured->tally->bases, reads = measured->tally->reads;
-    if (first < end && first->key == 0)
+    if (first < end && first->key == 0 && !measured->knows_empty_reads)
         reads -= first++->count;
     for (uint64_t longer = 0; 2 * longer < bases; longer += half->key * half->count)
         half--;
     put_known(metrics, "min_length", reads ? first->key : 0, reads);
     put_ratio(metrics, "mean_length", bases, reads);
     put_known(metrics, "max_length", reads ? end[-1].key : 0, reads);
-    put_known(metrics, "length_n50", reads ? half->key : 0, reads);
+    put_known(metrics, "length_n50", bases ? half->key : 0, bases);
 }
 
 static void add_qualities(json_t *metrics, const struct group_tally *t)

@@ -11,7 +11,7 @@ struct measured {
     struct count_list lengths;         /* settled, and keyed by length */
     const struct depth_levels *levels; /* NULL if depth is unknown */
     uint64_t genome_size;
-    bool duplicates_known;
+    bool duplicates_known, knows_empty_reads;
 };
 
 /* These add to a JSON object, in the order of the summary. An unknown value is null. */

@@ -1,8 +1,15 @@
 #include "report/verdicts.h"
 
+#include "stage/field_rules.h"
+
 #include <inttypes.h>
 
-enum { ROWS_IN_A_PART = 8192, LONGEST_NUMBERS = 256, IDENTITY_SCALE = 1000000 };
+enum {
+    ROWS_IN_A_PART = 8192,
+    LONGEST_NUMBERS = 256,
+    IDENTITY_SCALE = 1000000,
+    QUALITY_SCALE = 100
+};
 
 #define VERDICT_NAME(constant, name) name,
 const char *const verdict_names[N_VERDICTS] = {FOR_EACH_VERDICT(VERDICT_NAME)};
@@ -30,9 +37,13 @@ void write_json_counts(FILE *out, const struct verdict_counts *counts)
             total, kept, total - kept);
 }
 
-const char per_read_header[] =
-    "name\tflag\tcontig\tposition\tmismatches\tinserted\tdeleted\tclipped\t"
-    "errors\tidentity\tscore\tgain\tverdict\n";
+const char *per_read_header(bool of_fastq)
+{
+    return of_fastq
+               ? "name\tflag\tcontig\tposition\tlength\tmean_quality\tn_bases\tscore\tverdict\n"
+               : "name\tflag\tcontig\tposition\tmismatches\tinserted\tdeleted\tclipped\t"
+                 "errors\tidentity\tscore\tgain\tverdict\n";
+}
 
 /* The row's room is reserved first, so none of these can fail. */
 
@@ -52,17 +63,39 @@ static void put_value(kstring_t *row, bool known, int64_t value)
         kputsn_("NA", 2, row);
 }
 
-/* To six places, rounded down, so that a read shown at a limit has passed it. */
-static void put_identity(kstring_t *row, const struct error_counts *errors, bool counted)
+/* Rounded down, so that a read shown at a limit has passed it. `scale` is a power of ten. */
+static void put_decimal(kstring_t *row, uint64_t part, uint64_t whole, uint32_t scale)
 {
-    uint64_t columns = counted ? alignment_columns(errors) : 0;
-    uint64_t scaled = columns ? errors->matches * (uint64_t)IDENTITY_SCALE / columns : 0;
-    put_value(row, columns > 0, (int64_t)(scaled / IDENTITY_SCALE));
-    if (!columns)
+    uint64_t scaled = whole ? part * scale / whole : 0;
+    put_value(row, whole > 0, (int64_t)(scaled / scale));
+    if (!whole)
         return;
     size_t point = row->l;
-    kputuw((unsigned)(IDENTITY_SCALE + scaled % IDENTITY_SCALE), row);
+    kputuw((unsigned)(scale + scaled % scale), row);
     row->s[point] = '.';
+}
+
+static void put_alignment_values(kstring_t *row, const struct measure *measure)
+{
+    const struct error_counts *errors = &measure->errors;
+    bool compared = measure->counted && errors->source != FROM_NOWHERE;
+    put_value(row, compared, errors->mismatches);
+    put_value(row, measure->counted, errors->inserted);
+    put_value(row, measure->counted, errors->deleted);
+    put_value(row, measure->counted, errors->clipped);
+    put_value(row, compared, (int64_t)total_errors(errors));
+    put_decimal(row, errors->matches, measure->counted ? alignment_columns(errors) : 0,
+                IDENTITY_SCALE);
+    put_value(row, measure->scored, measure->score);
+    put_value(row, measure->scored, measure->score - measure->own_score);
+}
+
+static void put_read_values(kstring_t *row, const struct record *r, const struct measure *measure)
+{
+    put_value(row, true, r->length);
+    put_decimal(row, sum_bytes(r->qualities, r->length), r->length, QUALITY_SCALE);
+    put_value(row, true, count_n_bases(r));
+    put_value(row, measure->scored, measure->score);
 }
 
 static int format_rows(void *context, size_t first, size_t end, kstring_t *row, struct error *error)
@@ -70,25 +103,20 @@ static int format_rows(void *context, size_t first, size_t end, kstring_t *row, 
     const struct judged_batch *judged = context;
     for (size_t i = first; i < end; i++) {
         struct record r = batch_record(&judged->batch, (uint32_t)i);
-        const struct measure *measure = &judged->measures[i];
-        const struct error_counts *errors = &measure->errors;
         const char *contig = r.contig < 0 ? "*" : sam_hdr_tid2name(judged->header, r.contig);
-        bool compared = measure->counted && errors->source != FROM_NOWHERE;
-        if (ks_expand(row, r.name_size + strlen(contig) + LONGEST_NUMBERS) < 0)
+        uint32_t length;
+        const uint8_t *name = whole_name(&r, &length);
+        if (ks_expand(row, length + strlen(contig) + LONGEST_NUMBERS) < 0)
             return fail_memory(error);
-        put_text(row, (const char *)r.name, r.name_size);
+        put_text(row, (const char *)name, length);
         put_value(row, true, r.flag);
         kputc_('\t', row);
         put_text(row, contig, SIZE_MAX);
         put_value(row, true, (int64_t)r.position + 1);
-        put_value(row, compared, errors->mismatches);
-        put_value(row, measure->counted, errors->inserted);
-        put_value(row, measure->counted, errors->deleted);
-        put_value(row, measure->counted, errors->clipped);
-        put_value(row, compared, (int64_t)total_errors(errors));
-        put_identity(row, errors, measure->counted);
-        put_value(row, measure->scored, measure->score);
-        put_value(row, measure->scored, measure->score - measure->own_score);
+        if (judged->of_fastq)
+            put_read_values(row, &r, &judged->measures[i]);
+        else
+            put_alignment_values(row, &judged->measures[i]);
         kputc_('\t', row);
         put_text(row, verdict_names[judged->verdicts[i]], SIZE_MAX);
         kputc_('\n', row);

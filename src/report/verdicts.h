@@ -18,7 +18,7 @@ uint64_t records_judged(const struct verdict_counts *counts);
 void write_count(FILE *out, const struct verdict_counts *counts);
 void write_json_counts(FILE *out, const struct verdict_counts *counts);
 
-extern const char per_read_header[];
+const char *per_read_header(bool of_fastq);
 
 /* All in host memory. */
 struct judged_batch {
@@ -26,6 +26,7 @@ struct judged_batch {
     struct batch batch;
     const struct measure *measures;
     const uint8_t *verdicts;
+    bool of_fastq;
 };
 
 /* Makes the rows of the --per-read table. */

@@ -4,7 +4,7 @@
 
 #include "record/name_set.h"
 #include "record/regions.h"
-#include "stage/tally.h"
+#include "stage/read_tally.h"
 
 /* The options of samtools stats and samtools coverage that concern single records. */
 struct stats_rules {
@@ -87,12 +87,14 @@ struct census_work {
     struct name_set groups;
     uint32_t n_groups; /* records of no known group count as one more */
     struct regions targets;
+    const uint8_t *adapter_filter; /* by probe_hash, a bit for each adapter that it may be from */
     const uint32_t *error_weights; /* for each quality, in units of 2^-32 */
 
     /* NULL where not wanted. */
     uint64_t *classes;
     struct stats_tally *stats;
     struct group_tally *metrics;
+    struct read_tally *read_tallies; /* for each fragment */
     struct barcode_shape barcode_shapes[N_BARCODE_TAGS];
     uint64_t *barcodes[N_BARCODE_TAGS]; /* BARCODE_COLUMNS for each cycle: letters, qualities */
 

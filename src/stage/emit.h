@@ -53,17 +53,23 @@ SHARED void write_span(struct writer *out, const uint8_t *from, const uint8_t *u
     out->size += (uint64_t)(until - from);
 }
 
-SHARED void write_reasons(struct writer *out, uint32_t failures)
+SHARED void write_rule_names(struct writer *out, uint32_t failures)
 {
 #define SPELT_OUT(constant, name) name ","
     const char *letter = FOR_EACH_VERDICT(SPELT_OUT);
 #undef SPELT_OUT
-    write_tag(out, TAG_NAME('y', 'r'), 'Z', 0);
     for (; failures; letter++) {
-        if (failures & 1)
-            write_byte(out, *letter == ',' && failures == 1 ? '\0' : (uint32_t)*letter);
+        if ((failures & 1) && (*letter != ',' || failures > 1))
+            write_byte(out, (uint32_t)*letter);
         failures >>= *letter == ',';
     }
+}
+
+SHARED void write_reasons(struct writer *out, uint32_t failures)
+{
+    write_tag(out, TAG_NAME('y', 'r'), 'Z', 0);
+    write_rule_names(out, failures);
+    write_byte(out, '\0');
 }
 
 /* What is done to one record on its way out. */

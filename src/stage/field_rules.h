@@ -2,6 +2,7 @@
 #ifndef BAMSIFT_STAGE_FIELD_RULES_H
 #define BAMSIFT_STAGE_FIELD_RULES_H
 
+#include "record/fastq_tags.h"
 #include "stage/rules.h"
 
 SHARED bool flags_pass(const struct rules *rules, uint32_t flag)
@@ -20,9 +21,10 @@ SHARED bool record_overlaps(const struct record *r, const struct regions *region
 /* samtools' hash, so that a seed picks the same reads: X31, then Thomas Wang's mixing. */
 SHARED bool in_subsample(const struct rules *rules, const struct record *r)
 {
-    uint32_t hash = 0;
-    for (uint32_t i = 0; i < r->name_size && r->name[i]; i++)
-        hash = 31 * hash + (uint32_t)(int8_t)r->name[i];
+    uint32_t hash = 0, length;
+    const uint8_t *name = whole_name(r, &length);
+    for (uint32_t i = 0; i < length && name[i]; i++)
+        hash = 31 * hash + (uint32_t)(int8_t)name[i];
     hash ^= rules->subsample_seed;
     hash += ~(hash << 15);
     hash = 9 * (hash ^ hash >> 10);
@@ -34,6 +36,13 @@ SHARED bool in_subsample(const struct rules *rules, const struct record *r)
 SHARED bool is_listed(const struct name_set *set, const uint8_t *text, uint32_t length)
 {
     return name_set_find(set, text, length) != NOT_IN_SET;
+}
+
+SHARED bool name_is_listed(const struct name_set *set, const struct record *r)
+{
+    uint32_t length;
+    const uint8_t *name = whole_name(r, &length);
+    return is_listed(set, name, length);
 }
 
 /* Values are compared as text. Arrays and real numbers have none. */
@@ -97,15 +106,24 @@ SHARED enum orientation stated_orientation(const struct record *r)
     return (reverse ? towards_mate <= 0 : towards_mate >= 0) ? INWARD : OUTWARD;
 }
 
-SHARED uint64_t sum_qualities(const struct record *r)
+SHARED uint64_t sum_bytes(const uint8_t *bytes, uint32_t count)
 {
     const uint64_t even = 0x00ff00ff00ff00ff, gather = 0x0001000100010001;
     uint64_t sum = 0;
-    for (uint32_t at = 0; at < r->length; at += 8) {
-        uint64_t word = name_word(r->qualities, at, r->length);
+    for (uint32_t at = 0; at < count; at += 8) {
+        uint64_t word = name_word(bytes, at, count);
         sum += ((word & even) + (word >> 8 & even)) * gather >> 48;
     }
     return sum;
+}
+
+SHARED uint32_t count_n_bases(const struct record *r)
+{
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < r->length; at += 16)
+        count += (uint32_t)count_ones(bases_that_are_n(sixteen_bases(r->bases, at)) &
+                                      first_bases(r->length - at));
+    return count;
 }
 
 SHARED bool passes_field_rule(enum verdict rule, const struct rules *rules,
@@ -120,7 +138,7 @@ SHARED bool passes_field_rule(enum verdict rule, const struct rules *rules,
     case RULE_SUBSAMPLE:
         return in_subsample(rules, r);
     case RULE_NAME:
-        return is_listed(&lists->names, r->name, record_name_length(r)) != rules->excludes_names;
+        return name_is_listed(&lists->names, r) != rules->excludes_names;
     case RULE_READ_GROUP:
         return read_group_passes(rules, lists, r);
     case RULE_LIBRARY:
@@ -131,6 +149,8 @@ SHARED bool passes_field_rule(enum verdict rule, const struct rules *rules,
         return query_length(r) >= rules->min_query_length;
     case RULE_LENGTH:
         return in_bounds(rules->length, r->length ? r->length : (uint64_t)cigar_end(r).base);
+    case RULE_N_BASES:
+        return count_n_bases(r) <= amount_of(rules->max_n, r->length);
     case RULE_SAME_CONTIG:
         return single || mates_share_contig(r);
     case RULE_ORIENTATION:
@@ -140,7 +160,7 @@ SHARED bool passes_field_rule(enum verdict rule, const struct rules *rules,
                           in_bounds(rules->insert,
                                     (uint64_t)MAX_OF(r->insert_size, -(int64_t)r->insert_size)));
     default:
-        return !falls_short(sum_qualities(r), r->length, rules->min_mean_quality);
+        return !falls_short(sum_bytes(r->qualities, r->length), r->length, rules->min_mean_quality);
     }
 }
 
@@ -153,7 +173,9 @@ SHARED uint32_t judge_fields(const struct rules *rules, const struct lists *list
     uint32_t left = rules->active & RULES_FROM(RULE_REGIONS, RULE_MEAN_QUALITY);
     if (!left)
         return failures;
-    uint32_t unknown = left & ((r->length || r->n_cigar ? 0 : RULE_BIT(RULE_LENGTH)) |
+    bool has_bases = r->length || rules->knows_empty_reads;
+    uint32_t unknown = left & ((has_bases || r->n_cigar ? 0 : RULE_BIT(RULE_LENGTH)) |
+                               (has_bases ? 0 : RULE_BIT(RULE_N_BASES)) |
                                (record_has_qualities(r) ? 0 : RULE_BIT(RULE_MEAN_QUALITY)));
     for (left &= ~unknown; left && (all || !failures); left &= left - 1) {
         enum verdict rule = (enum verdict)trailing_zeros(left);

@@ -3,9 +3,11 @@
 #define BAMSIFT_STAGE_PASSES_H
 
 #include "stage/census.h"
+#include "stage/census_reads.h"
 #include "stage/check.h"
 #include "stage/duplicates.h"
 #include "stage/emit.h"
+#include "stage/fastq.h"
 #include "stage/mates.h"
 #include "stage/max_edits.h"
 #include "stage/order.h"
@@ -26,6 +28,13 @@
     SOLO(compare_md)                 \
     SOLO(size_record)                \
     SPLIT(emit_record, 8)            \
+    SOLO(judge_mates)                \
+    SOLO(count_unsettled)            \
+    SOLO(direct_record)              \
+    SOLO(size_waiting)               \
+    SOLO(list_waiting)               \
+    SOLO(size_spelling)              \
+    SPLIT(spell_record, 16)          \
     SOLO(describe_for_index)         \
     SOLO(list_record)                \
     SPLIT(make_keyed_record, 8)      \
@@ -45,6 +54,7 @@
     SOLO(judge_place)                \
     SOLO(apply_duplicate_mark)       \
     SOLO(classify_record)            \
+    SOLO(survey_read)                \
     SOLO(profile_record)             \
     SOLO(place_record)               \
     SOLO(survey_barcodes)            \

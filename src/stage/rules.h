@@ -21,6 +21,7 @@
     X(RULE_TAG, "tag")                                         \
     X(RULE_QUERY_LENGTH, "query_length")                       \
     X(RULE_LENGTH, "length")                                   \
+    X(RULE_N_BASES, "n_bases")                                 \
     X(RULE_SAME_CONTIG, "same_contig")                         \
     X(RULE_ORIENTATION, "orientation")                         \
     X(RULE_INSERT, "insert")                                   \
@@ -84,6 +85,8 @@ struct rules {
     enum orientation orientation;
     bool excludes_names, excludes_read_groups, needs_read_group;
     struct fraction min_mean_quality;
+    struct amount max_n;
+    bool knows_empty_reads; /* a read of no bases is not one whose SEQ was left out */
 
     uint32_t min_aligned_length, max_indel_bases, max_mismatches, max_errors;
     struct fraction min_aligned_fraction, min_identity, min_gap_compressed_identity;

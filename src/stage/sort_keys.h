@@ -2,13 +2,14 @@
 #ifndef BAMSIFT_STAGE_SORT_KEYS_H
 #define BAMSIFT_STAGE_SORT_KEYS_H
 
-#include "record/view.h"
+#include "record/fastq_tags.h"
 
 enum sort_order { SORT_NONE, SORT_COORDINATE, SORT_NAME, SORT_NAME_ASCII };
 
 struct ordering {
     enum sort_order by;
-    uint32_t tag; /* that comes before it, or 0 */
+    uint32_t tag;    /* that comes before it, or 0 */
+    bool keeps_ties; /* records of one name stay in their order, whatever their flags */
 };
 
 enum { COORDINATE_POSITION_BITS = 33 };
@@ -122,13 +123,13 @@ SHARED uint32_t write_sort_key(uint64_t *words, const struct record *r, struct o
     if (order.by == SORT_COORDINATE) {
         put_key_word(&key, coordinate_key(r->start, n_contigs));
     } else {
+        uint32_t length, flag = order.keeps_ties ? 0 : r->flag;
         if (order.by == SORT_NAME)
-            put_natural_name(&key, r->name);
+            put_natural_name(&key, whole_name(r, &length));
         else
-            put_key_text(&key, r->name);
-        put_key_byte(&key, (r->flag & (BAM_FREAD1 | BAM_FREAD2)) |
-                               (r->flag & BAM_FSECONDARY ? 2 : 0) |
-                               (r->flag & BAM_FSUPPLEMENTARY ? 1 : 0));
+            put_key_text(&key, whole_name(r, &length));
+        put_key_byte(&key, (flag & (BAM_FREAD1 | BAM_FREAD2)) | (flag & BAM_FSECONDARY ? 2 : 0) |
+                               (flag & BAM_FSUPPLEMENTARY ? 1 : 0));
     }
     while (key.size % 8)
         put_key_byte(&key, 0);

@@ -8,6 +8,7 @@
 #include "stage/joining.h"
 #include "stage/rules.h"
 #include "stage/sort_keys.h"
+#include "stage/spelling.h"
 
 /* The part of a command's plan that concerns single records. */
 struct recipe {
@@ -18,6 +19,7 @@ struct recipe {
     struct scoring scoring;
     struct ordering order;
     enum pair_mode pairs;
+    enum pair_mode fastq_pairs; /* in its place for mates from FASTQ, which need no finding */
     struct duplicate_options duplicates;
     uint32_t flank;
     bool tag_errors, rescore;
@@ -45,6 +47,7 @@ enum record_fault {
     FAULT_CONTIG_MISSING,
     FAULT_ERRORS_UNKNOWN,
     FAULT_TOO_LARGE,
+    FAULT_NO_MATE,
 };
 
 /* What passes report about a batch as a whole. */
@@ -98,6 +101,7 @@ struct work {
     uint32_t output_lead; /* where its first record goes */
     struct holding holding;
     struct joining joining;
+    struct spelling spelling;
     struct index_entry *entries;
     struct census_work census;
 };

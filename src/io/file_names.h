@@ -1,0 +1,14 @@
+/* What a file's name says about its format. */
+#ifndef BAMSIFT_IO_FILE_NAMES_H
+#define BAMSIFT_IO_FILE_NAMES_H
+
+#include <stdbool.h>
+
+/* Whatever the case of its letters. */
+bool ends_with(const char *path, const char *ending);
+bool is_gzip_name(const char *path);
+bool is_fastq_name(const char *path);
+/* As -O takes it, or NULL if the name gives none. */
+const char *format_of_name(const char *path);
+
+#endif
