@@ -6,6 +6,7 @@ dist_man_MANS = \
 	man/bamsift-fastq.7 \
 	man/bamsift-filter.1 \
 	man/bamsift-flagstat.1 \
+	man/bamsift-gather.1 \
 	man/bamsift-idxstats.1 \
 	man/bamsift-index.1 \
 	man/bamsift-qc.1 \

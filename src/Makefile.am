@@ -24,6 +24,7 @@ bamsift_SOURCES = \
 	src/cli/reports.c \
 	src/cli/rules.c \
 	src/cli/rules.h \
+	src/cli/shards.c \
 	src/cli/sort.c \
 	src/cli/sort.h \
 	src/cli/spelling.c \
@@ -97,6 +98,7 @@ libbamsift_a_SOURCES = \
 	src/engine/fastq_input.c \
 	src/engine/fastq_output.c \
 	src/engine/fastq_plan.c \
+	src/engine/gather.c \
 	src/engine/genome.c \
 	src/engine/heap.c \
 	src/engine/heap.h \
@@ -169,6 +171,7 @@ libbamsift_a_SOURCES = \
 	src/io/source_regions.c \
 	src/io/source_sam.c \
 	src/io/source_several.c \
+	src/io/source_shard.c \
 	src/io/source_start.c \
 	src/io/spill.c \
 	src/io/spill.h \
@@ -214,12 +217,16 @@ libbamsift_a_SOURCES = \
 	src/report/multiqc.h \
 	src/report/page.c \
 	src/report/page.h \
+	src/report/raw_counts.c \
+	src/report/raw_counts.h \
 	src/report/reads.c \
 	src/report/reads.h \
 	src/report/region_depth.c \
 	src/report/region_depth.h \
 	src/report/reports.c \
 	src/report/reports.h \
+	src/report/shard.c \
+	src/report/shard.h \
 	src/report/stats.c \
 	src/report/stats.h \
 	src/report/stats_cycles.c \

@@ -167,23 +167,20 @@ static int add_table(struct counter *counter, struct buffer *buffer, size_t size
 int census_finish(struct census *census, struct error *error)
 {
     struct census_work *work = &census->work;
-    uint64_t *totals = NULL;
     if (census->depth)
         depth_finish(census->depth);
     for (struct counter *counter = census->counters; counter; counter = counter->next) {
         flush_contigs(&counter->contig_cache);
-        if (add_table(counter, &counter->tally, census->tally_size, &totals, error))
+        if (add_table(counter, &counter->tally, census->tally_size, &census->totals, error))
             return -1;
         for (int i = 0; i < N_BARCODE_TAGS; i++)
             if (add_table(counter, &counter->barcodes[i],
                           barcode_table_size(work->barcode_shapes[i]), &work->barcodes[i], error))
                 return -1;
     }
-    lay_out_tally(work, census->setting.wanted, totals);
+    lay_out_tally(work, census->setting.wanted, census->totals);
     if (census->overlaps && work->stats)
         work->stats->cigar_bases -= overlaps_removed(census->overlaps);
-    if (census->segments)
-        segments_finish(census->segments);
     return sparse_finish(census->rare) ? fail_memory(error) : finish_gc_bins(census, error);
 }
 
@@ -197,6 +194,11 @@ void census_free(struct census *census)
 {
     if (!census)
         return;
+    if (!census->counters) {
+        free(census->totals);
+        for (int i = 0; i < N_BARCODE_TAGS; i++)
+            free(census->work.barcodes[i]);
+    }
     for (struct counter *counter = census->counters, *next; counter; counter = next) {
         next = counter->next;
         ks_free(&counter->unoverlapped);

@@ -62,6 +62,7 @@ struct census {
     uint32_t error_weights[N_QUALITIES];
     uint8_t adapter_filter[1 << FILTER_BITS];
     size_t tally_size;
+    uint64_t *totals; /* the tallies' block: a counter's, or its own if it has no counters */
 
     pthread_mutex_t lock;
     struct counter *counters;
@@ -81,6 +82,7 @@ struct census {
 /* Call census_free whatever this returns, once the counters' devices have been closed. */
 CHECKED int census_new(const struct census_setting *setting, struct census **census,
                        struct error *error);
+/* Leaves segments_finish to the caller. */
 CHECKED int census_finish(struct census *census, struct error *error);
 void census_free(struct census *census);
 

@@ -14,6 +14,10 @@ CHECKED int take_inputs(struct request *request, int argc, char **argv, struct e
 /* Settles the output's name, format and index. `usual` is the format if nothing names one. */
 CHECKED int settle_output(struct request *request, const char *usual, struct error *error);
 
+/* shards.c */
+extern const struct setting shard_settings[];
+CHECKED int check_shard(const struct plan *plan, struct error *error);
+
 /* reports.c */
 extern const struct setting qc_settings[], depth_settings[], gate_settings[];
 value_parser replace_flags; /* uint32_t; the last one given counts */

@@ -102,7 +102,7 @@ const struct command filter_command = {
             view_rule_settings, own_rule_settings, fastq_input_settings, fastq_output_settings,
             template_settings, view_edit_settings, tag_settings, counting_settings,
             view_format_settings, result_settings, memory_settings, qc_settings, depth_settings,
-            gate_settings, output_settings, reference_settings, run_settings, NULL},
+            shard_settings, gate_settings, output_settings, reference_settings, run_settings, NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

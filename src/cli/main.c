@@ -13,8 +13,9 @@
 enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
 static const struct command *const commands[] = {
-    &filter_command,   &qc_command,       &view_command,     &calmd_command, &stats_command,
-    &flagstat_command, &idxstats_command, &coverage_command, &sort_command,  &index_command,
+    &filter_command, &qc_command,       &view_command,     &calmd_command,
+    &stats_command,  &flagstat_command, &idxstats_command, &coverage_command,
+    &gather_command, &sort_command,     &index_command,
 };
 
 static struct outputs outputs;

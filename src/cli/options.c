@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <getopt.h>
+#include <libdeflate.h>
 
 #include "cli/spelling.h"
 
@@ -67,6 +68,20 @@ static int refuse_long_option(const struct grammar *grammar, const char *word, s
     return fail(error, "unknown option --%.*s", length, guess.word);
 }
 
+/* Shards must agree in what decides records and counts. Paths may differ between machines. */
+static uint32_t digest_option(const struct setting *setting, const char *value)
+{
+    static const char free_names[] = "|shard|threads|device|gpu-memory|batch-size|memory|temp-dir|"
+                                     "verbose|quiet|gate|gate-status|";
+    char key[LONGEST_NAME + 3];
+    snprintf(key, sizeof key, "|%s|", setting->name ? setting->name : (char[]){setting->letter, 0});
+    if (strstr(free_names, key))
+        return 0;
+    bool is_path = !value || strstr("FILE FASTA BED PREFIX", setting->value);
+    return libdeflate_crc32(libdeflate_crc32(0, key, strlen(key)), is_path ? "" : value,
+                            is_path ? 0 : strlen(value));
+}
+
 static int apply_option(const struct grammar *grammar, int code, const char *word,
                         struct request *request, struct error *error)
 {
@@ -88,6 +103,7 @@ static int apply_option(const struct grammar *grammar, int code, const char *wor
                     setting->help ? setting->help : "");
     if (setting->parse(optarg, (char *)request + setting->offset, &cause))
         return fail(error, "%s %s: %s", spelling, optarg, cause.message);
+    request->plan.reports.options_digest += digest_option(setting, setting->value ? optarg : NULL);
     if (setting->rule)
         request->plan.recipe.rules.active |= RULE_BIT(setting->rule);
     return 0;

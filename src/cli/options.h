@@ -50,7 +50,7 @@ struct command {
 extern const struct command filter_command, qc_command, flagstat_command, view_command,
     calmd_command;
 extern const struct command sort_command, index_command;
-extern const struct command stats_command, idxstats_command, coverage_command;
+extern const struct command stats_command, idxstats_command, coverage_command, gather_command;
 
 /* argv[0] is the command's name. */
 CHECKED int parse_command_line(const struct command *command, int argc, char **argv,

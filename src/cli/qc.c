@@ -20,7 +20,7 @@ const struct command qc_command = {
     .arguments = "-o PREFIX [INPUT...]",
     .summary = "Write every report in one pass",
     .tables = (const struct setting *const[]){settings, fastq_input_settings, depth_settings,
-                                              gate_settings, counting_settings, reference_settings,
-                                              run_settings, NULL},
+                                              shard_settings, gate_settings, counting_settings,
+                                              reference_settings, run_settings, NULL},
     .finish = finish_qc,
 };

@@ -299,7 +299,18 @@ static void free_engine(struct engine *engine)
     ks_free(&engine->held_back);
     libraries_free(&engine->libraries);
     free(engine->pieces_sent);
+    free_gathering(engine->gathering);
     free(engine);
+}
+
+static int process_input(struct engine *engine, struct outputs *outputs, struct error *error)
+{
+    bool failed = open_files(engine, outputs, error) ||
+                  (!answer_from_index(engine) && !indexed_by_htslib(engine) &&
+                   stream_records(engine, error)) ||
+                  write_reports(engine, outputs, error) || finish_input_index(engine, error) ||
+                  finish_outputs(engine, error);
+    return failed ? -1 : 0;
 }
 
 int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *outcome,
@@ -313,11 +324,9 @@ int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *o
     engine->outcome = outcome;
     engine->team = team_new(plan->threads);
     pthread_mutex_init(&engine->lock, NULL);
-    bool failed = (!engine->team && fail_memory(error)) || open_files(engine, outputs, error) ||
-                  (!answer_from_index(engine) && !indexed_by_htslib(engine) &&
-                   stream_records(engine, error)) ||
-                  write_reports(engine, outputs, error) || finish_input_index(engine, error) ||
-                  finish_outputs(engine, error);
+    bool failed =
+        (!engine->team && fail_memory(error)) ||
+        (plan->reports.n_shard_paths ? gather_shards : process_input)(engine, outputs, error);
     free_engine(engine);
     return failed ? -1 : 0;
 }

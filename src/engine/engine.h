@@ -7,6 +7,7 @@
 #include "engine/plan.h"
 #include "io/expression.h"
 #include "io/reference.h"
+#include "report/shard.h"
 #include "stage/device.h"
 
 /* A step takes a struct slot. */
@@ -97,6 +98,14 @@ struct survey {
     uint64_t n_records;
 };
 
+struct gathering {
+    struct plan plan; /* the command's, with what the shards add to it */
+    json_t *described;
+    struct sharded_run run;
+    const char *paths[MOST_SHARDS]; /* by number, of those met so far */
+    uint32_t count;
+};
+
 struct engine {
     struct plan *plan; /* the command's, fitted to the input */
     struct outcome *outcome;
@@ -149,6 +158,7 @@ struct engine {
     struct output *per_read, *count, *json_counts;
     struct survey surveys[N_SIDES];
     struct named_regions depth_targets;
+    struct gathering *gathering;
 };
 
 /* choose.c */
@@ -237,7 +247,12 @@ CHECKED int finish_input_index(struct engine *engine, struct error *error);
 /* census.c */
 step_function number_step, count_input_step, count_output_step, overlaps_step, place_step,
     join_step, sweep_step, count_split_step;
+/* gather.c */
+CHECKED int gather_shards(struct engine *engine, struct outputs *outputs, struct error *error);
+void free_gathering(struct gathering *gathering);
 /* surveys.c */
+CHECKED int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const char *name,
+                        struct outputs *outputs, struct error *error);
 CHECKED int open_surveys(struct engine *engine, struct outputs *outputs, struct error *error);
 bool answer_from_index(struct engine *engine);
 CHECKED int write_reports(struct engine *engine, struct outputs *outputs, struct error *error);

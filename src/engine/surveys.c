@@ -1,4 +1,6 @@
 /* Setting up the censuses that the reports need, and writing the reports. */
+#include <sys/stat.h>
+
 #include "census/split.h"
 #include "cpu/cpu.h"
 #include "engine/engine.h"
@@ -6,14 +8,13 @@
 #include "report/stats.h"
 
 /* To stats, regions are also targets. To coverage, the one region is the row that it prints. */
-static int read_regions(const struct engine *engine, struct survey *survey, uint32_t wanted,
-                        struct error *error)
+static int read_regions(const struct engine *engine, struct survey *survey, sam_hdr_t *header,
+                        uint32_t wanted, struct error *error)
 {
     const struct source_options *input = &engine->plan->input;
     const char *targets = engine->plan->reports.stats_targets;
-    sam_hdr_t *header = source_header(engine->source);
     struct span span;
-    if (engine->plan->reports.depth_targets)
+    if (engine->depth_targets.count)
         survey->options.depth_targets = &engine->depth_targets;
     if (targets)
         return regions_from_table(&survey->targets, header, targets, 1, error);
@@ -45,15 +46,15 @@ static int open_split(const struct engine *engine, struct survey *survey, struct
     return 0;
 }
 
-static int open_survey(struct engine *engine, enum side side, struct outputs *outputs,
-                       struct error *error)
+int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const char *name,
+                struct outputs *outputs, struct error *error)
 {
     const struct report_plan *plan = &engine->plan->reports;
     struct survey *survey = &engine->surveys[side];
     uint32_t wanted = counts_wanted(plan, side);
     if (!wanted)
         return 0;
-    wanted |= source_fastq(engine->source) ? COUNT_READS : 0;
+    wanted |= engine->source && source_fastq(engine->source) ? COUNT_READS : 0;
     survey->options = plan->counting;
     survey->findings =
         (struct findings){.style = &plan->style,
@@ -62,15 +63,10 @@ static int open_survey(struct engine *engine, enum side side, struct outputs *ou
                           .sample = plan->samples[side],
                           .other_side = &engine->surveys[!side].findings,
                           .verdicts = side == SIDE_OUTPUT ? &engine->outcome->verdicts : NULL};
-    if (read_regions(engine, survey, wanted, error))
+    if (read_regions(engine, survey, header, wanted, error))
         return -1;
-    struct census_setting setting = {wanted,
-                                     &survey->options,
-                                     survey->targets,
-                                     source_header(engine->source),
-                                     engine->reference,
-                                     engine->team,
-                                     source_name(engine->source)};
+    struct census_setting setting = {
+        wanted, &survey->options, survey->targets, header, engine->reference, engine->team, name};
     if (census_new(&setting, &survey->census, error) ||
         (plan->split_tag && open_split(engine, survey, error)))
         return -1;
@@ -85,15 +81,20 @@ static int open_survey(struct engine *engine, enum side side, struct outputs *ou
 int open_surveys(struct engine *engine, struct outputs *outputs, struct error *error)
 {
     const struct report_plan *plan = &engine->plan->reports;
+    if (engine->plan->input.shard.count && source_fastq(engine->source))
+        return fail(error, "%s: --shard needs indexed alignments, not FASTQ",
+                    source_name(engine->source));
     if (outputs_protect(outputs, plan->depth_targets, error) ||
         outputs_protect(outputs, plan->stats_targets, error) ||
         (plan->depth_targets &&
          read_named_regions(&engine->depth_targets, source_header(engine->source),
                             plan->depth_targets, error)))
         return -1;
-    return open_survey(engine, SIDE_INPUT, outputs, error)
-               ? -1
-               : open_survey(engine, SIDE_OUTPUT, outputs, error);
+    for (enum side side = 0; side < N_SIDES; side++)
+        if (open_survey(engine, side, source_header(engine->source), source_name(engine->source),
+                        outputs, error))
+            return -1;
+    return 0;
 }
 
 /* A BAM's index holds all that idxstats prints. */
@@ -118,6 +119,25 @@ bool answer_from_index(struct engine *engine)
     return true;
 }
 
+static int describe_survey(const struct engine *engine, struct survey *survey, struct error *error)
+{
+    const struct plan *plan = engine->plan;
+    struct findings *findings = &survey->findings;
+    struct stat input = {0};
+    if (plan->input.shard.count) {
+        if (!depth_is_known(survey->census))
+            return fail(error, "%s: it is not sorted by coordinate, so the index is not its own",
+                        plan->input.path);
+        stat(plan->input.path, &input);
+        if (!(findings->shard = describe_shard(findings, plan->input.shard, (uint64_t)input.st_size,
+                                               plan->reports.options_digest)))
+            return fail_memory(error);
+    }
+    if (survey->census->segments)
+        segments_finish(survey->census->segments);
+    return describe_findings(findings, &findings->description, error);
+}
+
 static int finish_survey(struct engine *engine, enum side side, struct error *error)
 {
     struct survey *survey = &engine->surveys[side];
@@ -128,7 +148,7 @@ static int finish_survey(struct engine *engine, enum side side, struct error *er
         return -1;
     if (!(survey->census->setting.wanted & COUNT_METRICS))
         return 0;
-    if (describe_findings(findings, &findings->description, error))
+    if (describe_survey(engine, survey, error))
         return -1;
     judge_gates(engine->plan->reports.gates, side, findings->description);
     engine->outcome->depth_left_out[side] =
@@ -181,6 +201,7 @@ void free_surveys(struct engine *engine)
 {
     for (struct survey *survey = engine->surveys; survey < engine->surveys + N_SIDES; survey++) {
         json_decref(survey->findings.description);
+        json_decref(survey->findings.shard);
         split_free(survey->split);
         census_free(survey->census);
         free((void *)survey->targets.spans);

@@ -22,7 +22,8 @@ static bool is_standard_input(const struct source *source)
 
 static bool reads_regions(const struct source_options *options)
 {
-    return (options->n_regions || options->region_table) && !options->header_only;
+    return (options->n_regions || options->region_table || options->shard.count) &&
+           !options->header_only;
 }
 
 static int open_file(struct source *source, struct error *error)
@@ -162,6 +163,8 @@ int open_one(const struct source_options *options, struct team *team, struct sou
         : format == sam ? prepare_sam(source, error)
                         : prepare_cram(source, error))
         return -1;
+    if (shard_is_stretch(source))
+        return open_shard(source, error);
     return reads_regions(options) ? open_regions(source, error) : 0;
 }
 
@@ -216,7 +219,7 @@ bool source_has_blocks(const struct source *source)
     return source->kind == CHUNK_BLOCKS && !source->query && !source->fastq;
 }
 
-static void begin_chunk(struct chunk *chunk, const struct source *source, enum chunk_kind kind)
+void begin_chunk(struct chunk *chunk, const struct source *source, enum chunk_kind kind)
 {
     chunk->source = source;
     chunk->kind = kind;
@@ -277,9 +280,10 @@ int source_read(struct source *source, struct chunk *chunk, struct error *error)
         begin_chunk(chunk, source, CHUNK_BAM);
         chunk->last = true;
     } else {
-        status = (source->several ? read_several
-                  : source->pick  ? read_picked
-                                  : read_body)(source, chunk, error);
+        status = (source->several            ? read_several
+                  : shard_is_stretch(source) ? read_shard
+                  : source->pick             ? read_picked
+                                             : read_body)(source, chunk, error);
     }
     chunk->ends_file |= chunk->last;
     return status;

@@ -8,6 +8,13 @@
 #include "fastq/reader.h"
 #include "record/block.h"
 
+enum { MOST_SHARDS = 10000 };
+
+/* One of `count` runs of whole contigs, from 1. A count of 0 is the whole input. */
+struct shard {
+    uint32_t number, count;
+};
+
 struct source_options {
     const char *path;
     char **more_paths; /* of inputs with the same contigs, to be read as one with it */
@@ -27,6 +34,7 @@ struct source_options {
     bool merge_regions;       /* so that each record comes once, in the file's order */
     const char *region_table; /* with merge_regions: a BED file, which any regions narrow */
     const char *index_path;   /* NULL for the usual one */
+    struct shard shard;
 };
 
 enum chunk_kind {

@@ -119,6 +119,10 @@ int source_weigh(struct source *source, uint64_t enough, uint64_t *size, struct 
         *size = fastq_weigh(source->fastq);
         return 0;
     }
+    if (shard_is_stretch(source)) {
+        *size = source->shard_size;
+        return 0;
+    }
     if (source->several)
         return weigh_several(source, enough, size, error);
     if (source->options->header_only || source->pick) {

@@ -3,6 +3,7 @@
 #define BAMSIFT_IO_SOURCE_BYTES_H
 
 #include "io/source.h"
+#include "record/regions.h"
 
 struct source {
     const struct source_options *options;
@@ -26,9 +27,12 @@ struct source {
     double packed_share; /* of the last chunk's inflated size */
     bool after_eof_block;
 
-    struct query *query;     /* set when regions are read */
-    uint64_t body_start;     /* a virtual offset */
-    uint64_t last_block;     /* no block is read that begins after this */
+    struct query *query;             /* set when regions are read */
+    uint64_t body_start;             /* a virtual offset */
+    uint64_t last_block;             /* no block is read that begins after this */
+    uint64_t shard_size, tail_start; /* the second is the virtual offset of a shard's last bytes */
+    uint32_t tail_size;
+    bool at_tail;
     struct several *several; /* set when this stands for several inputs */
 
     /* Set when records are chosen one by one. It gives NULL at the end. */
@@ -40,6 +44,7 @@ struct source {
 /* As source_open, for options->path alone. */
 CHECKED int open_one(const struct source_options *options, struct team *team,
                      struct source **source, struct error *error);
+void begin_chunk(struct chunk *chunk, const struct source *source, enum chunk_kind kind);
 /* A chunk of the file itself, and one of picked records. */
 CHECKED int read_body(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int read_picked(struct source *source, struct chunk *chunk, struct error *error);
@@ -66,6 +71,13 @@ bool is_fastq(const struct source_options *options, hFILE *stream, enum htsExact
 CHECKED int open_fastq(struct source *source, hFILE *stream, struct error *error);
 
 /* Takes over `first`, the first input. */
+/* A local BAM's shard is a stretch of the file. Any other's is read as regions: those of `spans`,
+ * which has room for every contig. */
+bool shard_is_stretch(const struct source *source);
+CHECKED int open_shard(struct source *source, struct error *error);
+CHECKED int read_shard(struct source *source, struct chunk *chunk, struct error *error);
+uint32_t list_shard_contigs(const struct source *source, struct span *spans);
+
 CHECKED int open_several(struct source *source, struct source *first, struct error *error);
 CHECKED int read_several(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int weigh_several(struct source *source, uint64_t enough, uint64_t *size,

@@ -65,10 +65,24 @@ static int list_merged_spans(struct source *source, struct error *error)
     return status;
 }
 
+static int list_shard_spans(struct source *source, struct error *error)
+{
+    const struct shard shard = source->options->shard;
+    struct query *query = source->query;
+    if (!(query->spans = calloc((size_t)sam_hdr_nref(source->header) + 1, sizeof(struct span))))
+        return fail_memory(error);
+    query->n_spans = query->n_merged = list_shard_contigs(source, query->spans);
+    if (shard.number == shard.count)
+        query->spans[query->n_spans++].contig = HTS_IDX_NOCOOR;
+    return 0;
+}
+
 static int list_spans(struct source *source, struct error *error)
 {
     const struct source_options *options = source->options;
     struct query *query = source->query;
+    if (options->shard.count)
+        return list_shard_spans(source, error);
     if (options->merge_regions)
         return list_merged_spans(source, error);
     if (!(query->spans = calloc((size_t)options->n_regions, sizeof(struct span))))
@@ -214,7 +228,8 @@ int open_regions(struct source *source, struct error *error)
     query->index =
         sam_index_load3(source->file, options->path, options->index_path, HTS_IDX_SILENT_FAIL);
     if (!query->index)
-        return fail(error, "%s: regions need an index, and none could be read", source->name);
+        return fail(error, "%s: %s an index, and none could be read", source->name,
+                    options->shard.count ? "--shard needs" : "regions need");
     if (list_spans(source, error))
         return -1;
     query->asked.spans = query->spans;

@@ -249,7 +249,11 @@ int write_summary(FILE *out, const struct findings *findings, struct error *erro
 /* A failed write shows when the stream is closed. */
 int write_json(FILE *out, const struct findings *findings, struct error *error)
 {
-    json_dumpf(findings->description, out, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    json_t *report = json_copy(findings->description);
+    if (findings->shard)
+        json_object_set(report, "shard", findings->shard);
+    json_dumpf(report, out, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    json_decref(report);
     fputc('\n', out);
     return check_json_memory(error);
 }

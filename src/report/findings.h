@@ -28,6 +28,7 @@ struct findings {
     int32_t region_contig;                 /* of coverage's region */
     const char *split_tag;                 /* for one part of stats -S */
     struct json_t *description;            /* with COUNT_METRICS */
+    struct json_t *shard;                  /* what a shard adds to the JSON report */
     const struct gates *gates;
     const char *sample;                /* the name that the page and MultiQC show */
     const struct findings *other_side; /* which has a description only if it was counted too */

@@ -43,7 +43,8 @@ static void add_lengths(json_t *metrics, const struct measured *measured)
     uint64_t bases = measured->tally->bases, reads = measured->tally->reads;
     if (first < end && first->key == 0 && !measured->knows_empty_reads)
         reads -= first++->count;
-    for (uint64_t longer = 0; 2 * longer < bases; longer += half->key * half->count)
+    reads = half == first || bases == 0 ? 0 : reads;
+    for (uint64_t longer = 0; 2 * longer < bases && half > first; longer += half->key * half->count)
         half--;
     put_known(metrics, "min_length", reads ? first->key : 0, reads);
     put_ratio(metrics, "mean_length", bases, reads);
@@ -72,7 +73,7 @@ static void add_inserts(json_t *metrics, const struct group_tally *t)
     uint32_t median = 0;
     for (int bin = 0; bin < INSERT_BINS; bin++)
         pairs += t->inserts[bin];
-    for (uint64_t so_far = t->inserts[0]; 2 * so_far < pairs;)
+    for (uint64_t so_far = t->inserts[0]; 2 * so_far < pairs && median + 1 < INSERT_BINS;)
         so_far += t->inserts[++median];
     put_ratio(metrics, "mean_insert_size", t->insert_sum, pairs);
     put_known(metrics, "median_insert_size", scale_bin_start(insert_scale(), median), pairs);

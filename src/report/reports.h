@@ -35,6 +35,9 @@ struct report_plan {
     struct census_options counting;
     struct report_style style;
     const char *depth_targets, *stats_targets, *split_tag, *split_prefix;
+    uint32_t options_digest; /* of those that shards must share */
+    char **shard_paths;      /* to be gathered, in place of an input */
+    int n_shard_paths;
 };
 
 struct report_plan default_report_plan(void);
