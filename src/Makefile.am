@@ -148,6 +148,8 @@ libbamsift_a_SOURCES = \
 	src/io/htslib.h \
 	src/io/index.c \
 	src/io/index.h \
+	src/io/index_counts.c \
+	src/io/index_counts.h \
 	src/io/lines.c \
 	src/io/lines.h \
 	src/io/name_list.c \

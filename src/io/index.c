@@ -3,8 +3,9 @@
 #include <errno.h>
 
 #include "io/htslib.h"
+#include "io/index_counts.h"
 
-enum { BAI_LEVELS = 5, BAI_LONGEST_CONTIG = 1 << 29, OVERHANG = 256 };
+enum { BAI_LEVELS = 5, BAI_LONGEST_CONTIG = 1 << 29, OVERHANG = 256, NO_BIN = -2 };
 
 /* htslib wants each record's end. While a file is being written, that is known only from the next
  * one's start, so a record is held until then. */
@@ -14,6 +15,14 @@ struct index {
     uint64_t address; /* of the next block to be written */
     uint64_t end;     /* the virtual offset that has been reached */
     struct index_entry held;
+
+    /* Of records that follow each other within one smallest bin, htslib needs only the first and
+     * the last. Leaving out the rest makes indexing several times faster, but they must be counted.
+     */
+    struct index_entry last;
+    int64_t last_bin; /* or NO_BIN */
+    bool last_waits;
+    struct record_counts *left_out; /* for no contig, and then for each */
 };
 
 static int64_t longest_contig(const sam_hdr_t *header)
@@ -39,13 +48,19 @@ struct index *index_new(const sam_hdr_t *header, enum index_format format, int s
                         uint64_t address)
 {
     struct index *index = malloc(sizeof *index);
-    if (!index)
+    struct record_counts *left_out = calloc((size_t)sam_hdr_nref(header) + 1, sizeof *left_out);
+    if (!index || !left_out) {
+        free(index);
+        free(left_out);
         return NULL;
+    }
     *index = (struct index){.format = HTS_FMT_BAI,
                             .shift = INDEX_SHIFT,
                             .levels = BAI_LEVELS,
                             .n_contigs = sam_hdr_nref(header),
-                            .address = address};
+                            .address = address,
+                            .last_bin = NO_BIN,
+                            .left_out = left_out};
     if (format == INDEX_CSI) {
         int64_t reach = longest_contig(header) + OVERHANG;
         index->format = HTS_FMT_CSI;
@@ -56,15 +71,37 @@ struct index *index_new(const sam_hdr_t *header, enum index_format format, int s
     return index;
 }
 
-int index_push(struct index *index, const struct index_entry *entry, uint64_t end,
-               struct error *error)
+static int push_last(struct index *index, struct error *error)
 {
-    index->end = end;
+    const struct index_entry *entry = &index->last;
+    index->last_waits = false;
     if (hts_idx_push(index->bins, entry->contig, entry->position,
-                     (int64_t)entry->position + MAX_OF(entry->span, 1), end, entry->span > 0))
+                     (int64_t)entry->position + MAX_OF(entry->span, 1), index->end,
+                     entry->span > 0))
         return fail(error, "cannot index records that are not in coordinate order or range: %s",
                     htslib_cause());
     return 0;
+}
+
+int index_push(struct index *index, const struct index_entry *entry, uint64_t end,
+               struct error *error)
+{
+    int64_t bin = entry->position >> index->shift;
+    if (bin != ((int64_t)entry->position + MAX_OF(entry->span, 1) - 1) >> index->shift)
+        bin = NO_BIN;
+    bool continues = bin != NO_BIN && bin == index->last_bin &&
+                     entry->contig == index->last.contig && entry->position >= index->last.position;
+    if (index->last_waits && continues) {
+        struct record_counts *counts = &index->left_out[entry->contig + 1];
+        ++*(index->last.span ? &counts->mapped : &counts->unmapped);
+    } else if (index->last_waits && push_last(index, error)) {
+        return -1;
+    }
+    index->last = *entry;
+    index->last_bin = bin;
+    index->last_waits = true;
+    index->end = end;
+    return continues ? 0 : push_last(index, error);
 }
 
 int index_reach(struct index *index, uint64_t offset, struct error *error)
@@ -96,11 +133,12 @@ int index_save(struct index *index, struct output *output, struct error *error)
     struct draft draft;
     uint64_t size;
     if ((index->address && index_reach(index, index->address << 16, error)) ||
-        draft_open(&draft, error))
+        (index->last_waits && push_last(index, error)) || draft_open(&draft, error))
         return -1;
     errno = 0;
     int status = hts_idx_finish(index->bins, index->end) ||
-                         hts_idx_save_as(index->bins, draft.path, draft.path, index->format)
+                         hts_idx_save_as(index->bins, draft.path, draft.path, index->format) ||
+                         add_index_counts(draft.path, index->left_out)
                      ? fail(error, "%s: %s", output->name, htslib_cause())
                      : draft_copy(&draft, 0, output, &size, error);
     draft_close(&draft);
@@ -139,7 +177,9 @@ int index_with_htslib(const char *path, int shift, int threads, struct output *o
 
 void index_free(struct index *index)
 {
-    if (index)
-        hts_idx_destroy(index->bins);
+    if (!index)
+        return;
+    hts_idx_destroy(index->bins);
+    free(index->left_out);
     free(index);
 }
