@@ -1,6 +1,7 @@
 /* Finding records in inflated bytes. Every segment of the stream is walked at once from a guess at
  * its first record; the host keeps a guess only where the walk before lands on it. */
 #include "queue.cuh"
+#include "stage/guess.h"
 
 namespace gpu
 {
@@ -25,27 +26,6 @@ __device__ walk_end walk_segment(const stream &s, uint32_t index, uint32_t from,
     return walk_records(s.bytes, s.size, from, segment_limit(s, index), offsets);
 }
 
-__device__ bool looks_like_record(const stream &s, uint32_t offset)
-{
-    const uint8_t *at = s.bytes + offset;
-    if (s.size - offset < AT_NAME || !record_length_word_valid(load_u32(at)) ||
-        !contig_id_valid(load_i32(at + AT_CONTIG), s.n_contigs) ||
-        !contig_id_valid(load_i32(at + AT_MATE_CONTIG), s.n_contigs) ||
-        load_i32(at + AT_POSITION) < -1 || load_i32(at + AT_MATE_POSITION) < -1 ||
-        !record_fields_fit(at))
-        return false;
-    const uint32_t name_end = AT_NAME + at[AT_NAME_SIZE];
-    return s.size - offset < name_end || (at[AT_NAME] > ' ' && at[name_end - 1] == '\0');
-}
-
-__device__ bool begins_two_records(const stream &s, uint32_t offset)
-{
-    if (!looks_like_record(s, offset))
-        return false;
-    const uint64_t next = (uint64_t)offset + record_size(s.bytes + offset);
-    return next + AT_NAME > s.size || looks_like_record(s, (uint32_t)next);
-}
-
 /* A warp to a segment. */
 __global__ void guess_kernel(stream s, segment *segments, uint32_t count)
 {
@@ -56,7 +36,7 @@ __global__ void guess_kernel(stream s, segment *segments, uint32_t count)
     const uint32_t limit = segment_limit(s, index);
     for (uint32_t at = index * SEGMENT_SIZE; at < limit && guess.start == NO_START; at += WARP)
         if (const uint32_t found =
-                __ballot_sync(WHOLE_WARP, at + lane < limit && begins_two_records(s, at + lane)))
+                __ballot_sync(WHOLE_WARP, at + lane < limit && begins_two_records(&s, at + lane)))
             guess.start = at + trailing_zeros(found);
     if (lane > 0)
         return;

@@ -84,6 +84,7 @@ libbamsift_a_SOURCES = \
 	src/cpu/queue.h \
 	src/cpu/score_lanes.h \
 	src/cpu/sort.c \
+	src/cpu/split.c \
 	src/engine/branch.c \
 	src/engine/budget.c \
 	src/engine/census.c \
@@ -255,6 +256,7 @@ libbamsift_a_SOURCES = \
 	src/stage/fastq.h \
 	src/stage/field_rules.h \
 	src/stage/gpu_facts.h \
+	src/stage/guess.h \
 	src/stage/items.h \
 	src/stage/joining.h \
 	src/stage/mates.h \

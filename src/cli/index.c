@@ -3,7 +3,8 @@
 
 #include "cli/common.h"
 
-enum { LARGEST_SHIFT = 30 };
+/* Below this, bin numbers for the longest contigs would not fit the format. */
+enum { SMALLEST_SHIFT = 5, LARGEST_SHIFT = 30 };
 
 static int choose_bai(const char *text, void *field, struct error *error)
 {
@@ -16,7 +17,7 @@ static int choose_csi(const char *text, void *field, struct error *error)
 {
     struct index_options *index = field;
     int64_t shift = index->shift;
-    int status = text ? parse_number(text, 1, LARGEST_SHIFT, &shift, error) : 0;
+    int status = text ? parse_number(text, SMALLEST_SHIFT, LARGEST_SHIFT, &shift, error) : 0;
     index->format = INDEX_CSI;
     index->shift = (int)shift;
     return status;

@@ -72,18 +72,6 @@ static void clear(struct queue *queue, void *memory, size_t size)
         memset(memory, 0, size);
 }
 
-static void prepare_split(struct queue *queue, const struct stream *stream)
-{
-    (void)queue, (void)stream;
-}
-
-static struct walk_end split(struct queue *queue, const struct stream *stream, uint32_t from,
-                             uint32_t *offsets)
-{
-    return walk_records(stream->bytes, stream->size, from, stream->size,
-                        queue->out_of_memory ? NULL : offsets);
-}
-
 static void prefix_sum(struct queue *queue, uint64_t *values, size_t count)
 {
     uint64_t sum = 0;
@@ -114,8 +102,8 @@ static void fill_tables(void)
                                             .copy = copy,
                                             .clear = clear,
                                             .inflate = cpu_inflate,
-                                            .prepare_split = prepare_split,
-                                            .split = split,
+                                            .prepare_split = cpu_prepare_split,
+                                            .split = cpu_split,
                                             .prefix_sum = prefix_sum,
                                             .sort = cpu_sort,
                                             .sort_items = cpu_sort_items,

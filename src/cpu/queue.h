@@ -10,6 +10,8 @@ struct queue {
     void *scratch;
     size_t scratch_size;
     struct libdeflate_decompressor *inflater;
+    uint32_t guessed_start; /* of a walk whose offsets are in the scratch */
+    struct walk_end guessed_end;
 };
 
 /* Aligned for any vector, and good until the next call. NULL once the queue has failed. */
@@ -19,6 +21,9 @@ void cpu_inflate(struct queue *queue, const uint8_t *packed, const struct block 
                  uint32_t count, uint8_t *plain, uint8_t *faults);
 void cpu_deflate(struct queue *queue, const uint8_t *plain, const uint32_t *cuts, uint32_t count,
                  int level, uint8_t *packed, uint32_t *ends);
+void cpu_prepare_split(struct queue *queue, const struct stream *stream);
+struct walk_end cpu_split(struct queue *queue, const struct stream *stream, uint32_t from,
+                          uint32_t *offsets);
 void cpu_free_codecs(struct queue *queue);
 void cpu_sort(struct queue *queue, uint64_t *keys, uint64_t *values, size_t count, int bits);
 void cpu_sort_items(struct queue *queue, uint64_t *keys, uint64_t *handles, size_t count);

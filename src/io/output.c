@@ -186,4 +186,6 @@ void outputs_free(struct outputs *outputs)
         free(output);
     }
     free(outputs->inputs);
+    outputs->inputs = NULL;
+    outputs->n_inputs = 0;
 }
