@@ -160,18 +160,42 @@ struct tied_items {
     struct range range;
     uint32_t depth;
     size_t n_shares, *starts;
+    uint32_t *agreed; /* for each share, the words in which it agrees with the first item */
 };
 
 static void sort_items(const struct range *range, uint32_t depth);
 
+/* A visit to an item misses the cache, so it also finds how many words could be passed over. */
 static void fetch_words(void *context, size_t share)
 {
     const struct tied_items *items = context;
-    uint64_t *keys = items->range.keys, *handles = items->range.values, word = items->depth + 1;
+    uint64_t *keys = items->range.keys, *handles = items->range.values;
+    const uint64_t *first = item_words(handles[0]) + 1;
+    uint32_t depth = items->depth, agreed = item_key_length(first - 1);
     for (size_t i = items->starts[share], end = items->starts[share + 1]; i < end; i++) {
-        prefetch(item_words(handles[MIN_OF(i + AHEAD, end - 1)]) + word);
-        keys[i] = item_words(handles[i])[word];
+        const uint64_t *key = item_words(handles[i]) + 1;
+        prefetch(item_words(handles[MIN_OF(i + AHEAD, end - 1)]) + 1 + depth);
+        keys[i] = key[depth];
+        for (uint32_t word = depth; word < agreed; word++)
+            agreed = key[word] == first[word] ? agreed : word;
     }
+    items->agreed[share] = agreed;
+}
+
+/* Moves on to the first word in which the keys differ, and fetches it. False if there is none. */
+static bool fetch_differing_words(struct tied_items *items)
+{
+    struct team *team = items->range.queue->team;
+    uint32_t depth = items->depth;
+    team_for(team, items->n_shares, fetch_words, items);
+    items->depth = items->agreed[0];
+    for (size_t share = 1; share < items->n_shares; share++)
+        items->depth = MIN_OF(items->depth, items->agreed[share]);
+    if (items->depth == item_key_length(item_words(items->range.values[0])))
+        return false;
+    if (items->depth > depth)
+        team_for(team, items->n_shares, fetch_words, items);
+    return true;
 }
 
 static void insert_items(uint64_t *handles, size_t count, uint32_t depth)
@@ -219,19 +243,14 @@ static void sort_items(const struct range *range, uint32_t depth)
 {
     /* Ties cost unevenly, so there are more shares than threads. */
     size_t n_shares = count_shares(range) > 1 ? 8 * count_shares(range) : 1, starts[n_shares + 1];
-    struct tied_items items = {*range, depth, n_shares, starts};
+    uint32_t agreed[n_shares];
+    struct tied_items items = {*range, depth, n_shares, starts, agreed};
     const uint64_t *keys = range->keys;
     for (size_t share = 0; share <= n_shares; share++)
         starts[share] = range->count * share / n_shares;
-    for (;; items.depth++) {
-        if (items.depth > 0)
-            team_for(range->queue->team, n_shares, fetch_words, &items);
-        sort_range(range, UINT64_MAX);
-        /* The first word is left in the column, and the words that all share are passed over. */
-        if (items.depth == 0 || keys[0] != keys[range->count - 1] ||
-            items.depth + 1 == item_key_length(item_words(range->values[0])))
-            break;
-    }
+    if (depth > 0 && !fetch_differing_words(&items))
+        return;
+    sort_range(range, UINT64_MAX);
     for (size_t share = 1; share < n_shares; share++) {
         size_t *start = &starts[share];
         for (*start = MAX_OF(*start, start[-1]);

@@ -282,7 +282,7 @@ SHARED bool is_optical(const struct work *work, uint64_t place, uint64_t spot)
 
 SHARED void judge_place(const struct work *work, uint32_t index)
 {
-    const uint64_t *note = item_words(sorted_handle(&work->holding, index, 1));
+    const uint64_t *note = item_words(sorted_handle(&work->holding, index, 3));
     uint64_t place = work->holding.first + index, kind = note[PLACE_MATE] >> KIND_SHIFT;
     struct library_counts *counts = &work->joining.libraries[note[PLACE_POOL] >> LIBRARY_SHIFT];
     if (kind == PLACE_ON_TILE && is_optical(work, place, note[PLACE_TIE]))
