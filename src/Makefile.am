@@ -195,6 +195,7 @@ libbamsift_a_SOURCES = \
 	src/record/sam.h \
 	src/record/sam_format.c \
 	src/record/sam_parse.c \
+	src/record/strands.h \
 	src/record/tags.h \
 	src/record/view.h \
 	src/record/window.h \

@@ -16,7 +16,7 @@ def templates(count=300):
 
     def record(name, flag):
         length = rng.choice((1, 2, 31, 100, 151))
-        seq = "".join(rng.choices("ACGTNMRSWYKVHDB", (9,) * 4 + (1,) * 11, k=length))
+        seq = "".join(rng.choices("ACGTNMRSWYKVHDB", (40,) * 4 + (1,) * 11, k=length))
         qual = bytes(rng.choices(range(94), k=length))
         if rng.random() < 0.3:
             return Record(name, flag | 4, seq=seq, qual=qual)

@@ -1,6 +1,9 @@
 /* What FASTQ, as input or as output, changes in a plan and what it rules out. */
 #include "engine/fastq.h"
 
+/* Files are then no larger than fastp's from FASTQ, and than samtools' from alignments. */
+enum { LEVEL_FROM_FASTQ = 5, LEVEL_FROM_ALIGNMENTS = 1 };
+
 #define RULES_FOR_FASTQ                                                                           \
     (RULE_BIT(RULE_FLAGS) | RULE_BIT(RULE_SUBSAMPLE) | RULE_BIT(RULE_NAME) | RULE_BIT(RULE_TAG) | \
      RULES_FROM(RULE_LENGTH, RULE_N_BASES) | RULES_FROM(RULE_MEAN_QUALITY, RULE_EXPRESSION))
@@ -84,5 +87,11 @@ int fit_plan_to_input(struct plan *plan, const struct source *source, struct err
     if (reader ? fit_to_fastq_input(plan, name, fastq_is_paired(reader), error)
                : fit_to_alignments(plan, name, error))
         return -1;
-    return writes_fastq(&plan->output) ? check_fastq_output(plan, error) : 0;
+    if (!writes_fastq(&plan->output))
+        return 0;
+    if (plan->output.level < 0)
+        plan->output.level = reader ? LEVEL_FROM_FASTQ : LEVEL_FROM_ALIGNMENTS;
+    if (reader)
+        plan->selection.rejects.level = plan->output.level;
+    return check_fastq_output(plan, error);
 }

@@ -27,7 +27,8 @@ static int accept_segment(struct fastq_reader *reader, struct lane *lane, struct
                           struct error *error)
 {
     const struct frames *frames = &segment->frames;
-    lane->open = NULL;
+    if (lane->open == segment)
+        lane->open = NULL;
     lane->n_framed += frames->count;
     if (hold_open(reader, lane, segment, frames->end, segment->text.l, error))
         return -1;

@@ -14,7 +14,7 @@
 #include "record/block.h"
 #include "record/sam.h"
 
-enum { DEFAULT_LEVEL = 6, FASTQ_LEVEL = 4, FORMAT_SHARE = 4096, EOF_SIZE = sizeof BLOCK_EOF - 1 };
+enum { DEFAULT_LEVEL = 6, FORMAT_SHARE = 4096, EOF_SIZE = sizeof BLOCK_EOF - 1 };
 
 static int fail_writing(const struct sink *sink, struct error *error)
 {
@@ -129,7 +129,7 @@ static int open_for_fastq(struct sink *sink, const struct sink_options *options,
 {
     bool compressed = options->format.compression == bgzf || is_gzip_name(options->path);
     sink->kind = compressed ? SINK_BLOCKS : SINK_BYTES;
-    sink->level = options->level < 0 ? FASTQ_LEVEL : options->level;
+    sink->level = options->level;
     for (const hts_opt *option = options->format.specific; option; option = option->next) {
         if (option->opt != HTS_OPT_COMPRESSION_LEVEL)
             return fail(error, "%s: FASTQ output has no option %s", options->path, option->arg);

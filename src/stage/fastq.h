@@ -3,6 +3,7 @@
 #define BAMSIFT_STAGE_FASTQ_H
 
 #include "record/fastq_tags.h"
+#include "record/strands.h"
 #include "stage/emit.h"
 
 /* Mates that were read from FASTQ lie side by side, and share one fate. */
@@ -110,25 +111,53 @@ SHARED void spell_kept_text(struct writer *out, const uint8_t *tag, uint32_t rea
     write_span(out, rest, text + load_u32(tag + TAG_VALUE + 1), lane, lanes);
 }
 
-/* `letters` gives those of the first eight codes, and of the last eight. */
-SHARED uint8_t letter_of_code(const uint64_t letters[2], uint32_t code)
+/* htslib writes the complement of = as !. */
+SHARED uint8_t letter_of_code(uint32_t code, bool reverse)
 {
-    return (uint8_t)((code < 8 ? letters[0] : letters[1]) >> 8 * (code % 8));
+    return (uint8_t)(code ? "=ACMGRSVTWYHKDBN"[code] : reverse ? '!' : '=');
 }
 
-/* In the orientation that it was sequenced in. */
+/* The letters of eight bases, the first in the lowest byte; 0 unless all are A, C, G or T. */
+SHARED uint64_t definite_letters(uint32_t bases)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t codes = ((uint64_t)bases << 16 | bases) & 0x0000ffff0000ffff;
+    codes = (codes << 8 | codes) & 0x00ff00ff00ff00ff;
+    codes = swap_bytes(codes << 4 | codes);
+    uint64_t a = codes & ones, c = codes >> 1 & ones, g = codes >> 2 & ones, t = codes >> 3 & ones;
+    return a + c + g + t == ones ? a * 'A' + c * 'C' + g * 'G' + t * 'T' : 0;
+}
+
+SHARED void store_eight(uint8_t *to, uint64_t bytes)
+{
+    store_u32(to, (uint32_t)bytes);
+    store_u32(to + 4, (uint32_t)(bytes >> 32));
+}
+
+/* In the orientation that it was sequenced in, eight bases at a time. */
 SHARED void spell_read(uint8_t *to, const struct record *r, bool reverse, uint32_t lane,
                        uint32_t lanes)
 {
-    /* =ACMGRSVTWYHKDBN, and their complements !TGKCYSBAWRDMHVN, as htslib has them. */
-    const uint64_t letters[2] = {reverse ? 0x425359434b475421U : 0x565352474d43413dU,
-                                 reverse ? 0x4e56484d44525741U : 0x4e42444b48595754U};
+    const uint64_t ones = 0x0101010101010101;
     const uint32_t length = r->length;
     const bool known = record_has_qualities(r);
-    for (uint32_t i = lane; i < length; i += lanes) {
-        uint32_t at = reverse ? length - 1 - i : i;
-        to[i] = letter_of_code(letters, base_at(r->bases, at));
-        to[length + 3 + i] = (uint8_t)(known ? r->qualities[at] + 33 : 'B');
+    for (uint32_t at = 8 * lane; at < length; at += 8 * lanes) {
+        uint32_t count = MIN_OF(length - at, 8);
+        uint32_t bases = (uint32_t)(strand_bases(r->bases, length, reverse, at) >> 32);
+        uint64_t letters = definite_letters(bases);
+        uint64_t scores = reverse ? swap_bytes(load_u64(r->qualities + length - at - 8))
+                                  : load_u64(r->qualities + at);
+        /* No byte may carry into the next. */
+        scores = known ? ((scores & 0x7f * ones) + 33 * ones) ^ (scores & 0x80 * ones) : 'B' * ones;
+        if (letters && count == 8) {
+            store_eight(to + at, letters);
+            store_eight(to + length + 3 + at, scores);
+            continue;
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            to[at + i] = letter_of_code(bases >> (28 - 4 * i) & 15, reverse);
+            to[length + 3 + at + i] = (uint8_t)(scores >> 8 * i);
+        }
     }
     to[length] = to[length + 2] = to[2 * length + 3] = '\n';
     to[length + 1] = '+';
