@@ -3,7 +3,8 @@
 A command runs in an empty folder, and may end with `> FILE`. These fields are filled in:
 {threads}; {sorted} and {unsorted}, the same reads in two orders; their {reference}; and {small},
 a file of 1,000 reads. {indexed} is {sorted} with an index, and {sam} the same as text. Commands of
-samtools may be joined by `|`. Of a file named unordered.bam, only the flagstat is compared.
+samtools may be joined by `|`. Of a file named unordered.bam, only the flagstat is compared,
+and of marked.bam only the number of mapped primary duplicates.
 """
 
 from dataclasses import dataclass
@@ -74,6 +75,18 @@ JOBS = [
         "sort -@{threads} -m 64M --gpu-memory 1G -o out.bam {unsorted}",
         "sort -@{threads} -m 64M -o out.bam {unsorted}",
     ),
+    *(
+        Job(
+            f"markdup{level}",
+            f"filter -@{{threads}} --mark-duplicates --sort coordinate {level} -o marked.bam"
+            " {unsorted}",
+            "fixmate -@{threads} -m -u {unsorted} - | sort -@{threads} -u"
+            f" | markdup -@{{threads}} -c {level} - marked.bam",
+            ("marked.bam",),
+        )
+        for level in ("", "-u")
+    ),
+    Job("pairs", "filter -@{threads} -q30 -F1796 --pairs both -o out.bam {sorted}", None),
     drop_in_to_file("index", "index -@{threads} -o out.bai {sorted}", "out.bai"),
     Job(
         "pipeline-u",
