@@ -44,6 +44,8 @@ libbamsift_a_SOURCES = \
 	src/align/edits.h \
 	src/align/pairs.h \
 	src/align/snake.h \
+	src/base/copies.c \
+	src/base/copies.h \
 	src/base/error.h \
 	src/base/parts.c \
 	src/base/parts.h \
@@ -114,6 +116,7 @@ libbamsift_a_SOURCES = \
 	src/engine/progress.c \
 	src/engine/progress.h \
 	src/engine/rejects.c \
+	src/engine/rename.c \
 	src/engine/replay.c \
 	src/engine/route.c \
 	src/engine/runs.c \
@@ -266,6 +269,7 @@ libbamsift_a_SOURCES = \
 	src/stage/order.h \
 	src/stage/passes.h \
 	src/stage/read_tally.h \
+	src/stage/rename.h \
 	src/stage/rescore.h \
 	src/stage/rules.h \
 	src/stage/sort_keys.h \

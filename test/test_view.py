@@ -4,12 +4,12 @@ import gzip
 import json
 import random
 import shutil
-import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from helpers import Bam, bgzf, read_bam
+from helpers import Bam, Program, bgzf, read_bam
 
 GROUPS = "@RG\tID:a\tLB:one\n@RG\tID:b\tLB:two\n@RG\tID:c\tLB:one\n"
 BED = "chr1\t100\t900\nchr2\t4000\t4001\nchr1\t8000\t20000\nchr1\t500\t1200\n"
@@ -34,6 +34,7 @@ def shelf(sample, tmp_path_factory):
     (folder / "in.bam").write_bytes(bgzf(Bam(sample.bam.contigs, records, text).encode(), 3000))
     for ending in ("", ".fai"):
         shutil.copy(f"{sample.fasta}{ending}", folder)
+    samtools = Program(Path(shutil.which("samtools")), folder, {})
     for command in (
         "index in.bam",
         "view -O sam.gz --write-index -o in.sam.gz in.bam",
@@ -41,12 +42,7 @@ def shelf(sample, tmp_path_factory):
         'view -T ref.fa -F 4 -e length(seq)>0&&rname!="tiny"&&endpos<9000'
         " --write-index -o in.cram in.bam",
     ):
-        subprocess.run(
-            ["samtools", *command.split()],
-            cwd=folder,
-            env={"REF_PATH": ".", "PATH": shutil.which("samtools").removesuffix("samtools")},
-            check=True,
-        )
+        samtools(command)
     (folder / "in.bed").write_text(BED)
     (folder / "names").write_text("".join(r.name + "\n" for r in records[::7]))
     (folder / "groups").write_text("a\nc\n")

@@ -36,6 +36,32 @@ int read_step(void *argument, struct error *error)
     return slot->last ? STEP_LAST : 0;
 }
 
+struct splicing {
+    const struct parts *parts;
+    uint8_t *to;
+};
+
+static void splice_part(void *context, size_t index)
+{
+    const struct splicing *job = context;
+    const struct parts before = {job->parts->part, index};
+    if (job->parts->part[index].l)
+        memcpy(job->to + parts_size(&before), job->parts->part[index].s, job->parts->part[index].l);
+}
+
+/* A GPU takes ordinary memory slowly, and from one thread at a time. */
+static void send_parsed(struct slot *slot, uint8_t *plain)
+{
+    struct device *device = &slot->device;
+    struct splicing job = {&slot->parsed, plain};
+    if (!device->backend->on_host)
+        job.to = slot->chunk.bytes = buffer_stage(device, &slot->packed, slot->chunk.plain_size);
+    if (job.to)
+        team_for(slot->engine->team, slot->parsed.count, splice_part, &job);
+    if (!device->backend->on_host)
+        device_copy(device, plain, job.to, slot->chunk.plain_size);
+}
+
 int decode_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
@@ -54,8 +80,7 @@ int decode_step(void *argument, struct error *error)
     } else if (chunk->kind == CHUNK_BAM) {
         device_copy(device, plain, chunk->bytes, chunk->size);
     } else {
-        for (size_t i = 0, at = 0; i < slot->parsed.count; at += slot->parsed.part[i++].l)
-            device_copy(device, plain + at, slot->parsed.part[i].s, slot->parsed.part[i].l);
+        send_parsed(slot, plain);
     }
     slot->stream = (struct stream){plain, chunk->plain_size, slot->engine->genome.n_contigs};
     device->backend->prepare_split(device->queue, &slot->stream);

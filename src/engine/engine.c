@@ -41,6 +41,8 @@ static void add_reading_steps(const struct engine *engine, struct route *route)
     add_step(route, "read", read_step, IN_ORDER);
     add_step(route, inflates ? "inflate" : "parse", decode_step, inflates ? ON_DEVICE : ANY_ORDER);
     add_step(route, "split records", split_step, IN_ORDER | ON_DEVICE);
+    if (source_renamings(engine->source))
+        add_step(route, "rename", rename_step, ON_DEVICE);
 }
 
 static void add_rule_steps(const struct engine *engine, struct route *route)
@@ -267,6 +269,7 @@ static void free_slot(struct slot *slot)
     device_close(&slot->device);
     device_close(&slot->host);
     ks_free(&slot->chunk.text);
+    ks_free(&slot->chunk.origins);
     parts_free(&slot->parsed);
     fastq_batch_free(&slot->reads);
     parts_free(&slot->rows);

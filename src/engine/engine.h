@@ -48,7 +48,7 @@ struct slot {
     uint32_t records_end;     /* of the last that ends in the stream */
     uint64_t first_record;    /* its number in the input, from 0 */
     uint64_t earlier_records; /* of those, in the files before its own */
-    struct buffer packed, blocks, faults, plain, offsets;
+    struct buffer packed, blocks, faults, origins, plain, offsets;
 
     struct buffer status_buffer, verdicts, measures, pieces_asked, wanted, pairs, arena;
     struct parts rows;
@@ -130,7 +130,7 @@ struct engine {
     struct buffer contigs, bases;
     bool *pieces_sent;
     struct lists lists; /* in host memory */
-    struct buffer list_buffers[7];
+    struct buffer list_buffers[8];
     int n_list_buffers;
     struct expression *expression;
     struct engine *aside;              /* writes the rejected records */
@@ -197,6 +197,8 @@ CHECKED int place_items(struct slot *slot, enum pass pass, uint32_t count, uint6
 /* decode.c */
 CHECKED int open_slot(struct slot *slot, struct error *error);
 step_function read_step, decode_step, split_step;
+/* rename.c */
+step_function rename_step;
 /* judge.c */
 step_function check_step, expression_step, count_errors_step, snake_step, rescore_step,
     describe_step, list_step;

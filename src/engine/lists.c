@@ -101,12 +101,15 @@ int share_lists(struct engine *engine, struct error *error)
     engine->recipe.lists = engine->lists;
     struct regions *regions[] = REGION_LISTS(&engine->recipe.lists);
     struct name_set *sets[] = NAME_LISTS(&engine->recipe.lists);
-    _Static_assert(COUNT_OF(regions) + COUNT_OF(sets) == COUNT_OF(engine->list_buffers), "");
+    _Static_assert(COUNT_OF(regions) + COUNT_OF(sets) + 1 == COUNT_OF(engine->list_buffers), "");
     for (size_t i = 0; i < COUNT_OF(regions); i++)
         regions[i]->spans =
             share(engine, regions[i]->spans, regions[i]->count * sizeof(struct span));
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         sets[i]->words = share(engine, sets[i]->words, sets[i]->size);
+    const kstring_t *renamings = source_renamings(engine->source);
+    if (renamings)
+        engine->recipe.lists.renamings = share(engine, renamings->s, renamings->l);
     return device_wait(&engine->device, error);
 }
 

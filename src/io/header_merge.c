@@ -1,6 +1,9 @@
 #include "io/header_merge.h"
 
+#include <htslib/kstring.h>
 #include <inttypes.h>
+
+#include "base/portable.h"
 
 static void describe_contig(const sam_hdr_t *header, int contig, struct error *text)
 {
@@ -27,6 +30,11 @@ int compare_contigs(const sam_hdr_t *first, const char *first_name, const sam_hd
                 "%s: the inputs must have the same contigs, but contig %d is %s here and %s in %s",
                 other_name, i + 1, here.message, there.message, first_name);
 }
+
+struct renaming {
+    char **old_ids, **new_ids;
+    int count;
+};
 
 /* Returns `id` itself unless it has changed. */
 static const char *current_id(const struct renaming *renaming, const char *id)
@@ -116,81 +124,36 @@ static int merge_comments(struct line_merge *job)
     return 0;
 }
 
-int merge_header(sam_hdr_t *merged, sam_hdr_t *other, int number, struct renamings *renamings)
+/* Also frees it. */
+static int list_renaming(struct renaming *renaming, const char *type, kstring_t *list)
 {
-    struct line_merge job = {
-        merged, other, number, "PG", "PP:", &renamings->programs, &renamings->programs};
-    int status = merge_lines(&job);
-    job.type = "RG";
-    job.link = "PG:";
-    job.own = &renamings->read_groups;
-    status = status || merge_lines(&job) || merge_comments(&job) ? -1 : 0;
-    ks_free(&job.line);
-    ks_free(&job.revised);
-    ks_free(&job.rival);
-    return status;
-}
-
-static void renaming_free(struct renaming *renaming)
-{
+    int status = 0;
     for (int i = 0; i < renaming->count; i++) {
+        if (!renaming->old_ids[i] || !renaming->new_ids[i] ||
+            ksprintf(list, "%sZ%s%c%s%c", type, renaming->old_ids[i], 0, renaming->new_ids[i], 0) <
+                0)
+            status = -1;
         free(renaming->old_ids[i]);
         free(renaming->new_ids[i]);
     }
     free(renaming->old_ids);
     free(renaming->new_ids);
+    return status;
 }
 
-void renamings_free(struct renamings *renamings)
+int merge_header(sam_hdr_t *merged, sam_hdr_t *other, int number, kstring_t *renamings)
 {
-    renaming_free(&renamings->read_groups);
-    renaming_free(&renamings->programs);
-}
-
-/* An RG or PG tag, and the ID that it is to have. */
-struct id_tag {
-    const uint8_t *start, *end;
-    const char *id;
-};
-
-static void note_tag(struct id_tag *tag, const struct tag_walk *walk,
-                     const struct renaming *renaming)
-{
-    if (!tag->id && walk->tag[TAG_TYPE] == 'Z')
-        *tag = (struct id_tag){walk->tag, walk->tag + walk->size,
-                               current_id(renaming, (const char *)walk->tag + TAG_VALUE)};
-}
-
-static bool stays(const struct id_tag *tag, const uint8_t *end)
-{
-    return !tag->id || (tag->id == (const char *)tag->start + TAG_VALUE && tag->end == end);
-}
-
-const uint8_t *rename_record(const uint8_t *record, const struct renamings *renamings,
-                             kstring_t *room)
-{
-    struct record r = record_view(record);
-    struct id_tag group = {r.end, r.end}, program = group;
-    struct tag_walk walk = tags_begin(r.tags, r.end);
-    while (tags_next(&walk)) {
-        if (walk.name == TAG_NAME('R', 'G'))
-            note_tag(&group, &walk, &renamings->read_groups);
-        else if (walk.name == TAG_NAME('P', 'G'))
-            note_tag(&program, &walk, &renamings->programs);
-    }
-    if (walk.tag != r.end || (stays(&program, r.end) && stays(&group, program.start)))
-        return record;
-    size_t most = record_size(record) + (group.id ? strlen(group.id) : 0) +
-                  (program.id ? strlen(program.id) : 0);
-    if (ks_resize(room, most + BUFFER_PADDING) < 0)
-        return NULL;
-    const struct id_tag *first = group.start < program.start ? &group : &program;
-    const struct id_tag *second = first == &group ? &program : &group;
-    char *to = mempcpy(room->s, record, (size_t)(first->start - record));
-    to = mempcpy(to, first->end, (size_t)(second->start - first->end));
-    to = mempcpy(to, second->end, (size_t)(r.end - second->end));
-    to = group.id ? stpcpy(stpcpy(to, "RGZ"), group.id) + 1 : to;
-    to = program.id ? stpcpy(stpcpy(to, "PGZ"), program.id) + 1 : to;
-    store_u32((uint8_t *)room->s, (uint32_t)(to - room->s) - 4);
-    return (uint8_t *)room->s;
+    struct renaming programs = {0}, groups = {0};
+    struct line_merge job = {merged, other, number, "PG", "PP:", &programs, &programs};
+    int status = merge_lines(&job);
+    job.type = "RG";
+    job.link = "PG:";
+    job.own = &groups;
+    status = status || merge_lines(&job) || merge_comments(&job);
+    status |= list_renaming(&groups, "RG", renamings);
+    status |= list_renaming(&programs, "PG", renamings);
+    ks_free(&job.line);
+    ks_free(&job.revised);
+    ks_free(&job.rival);
+    return status || kputc('\0', renamings) < 0 ? -1 : 0;
 }

@@ -196,6 +196,7 @@ void source_close(struct source *source)
     sam_hdr_destroy(source->header);
     bam_destroy1(source->record);
     ks_free(&source->ahead);
+    free(source->copies.list);
     free(source);
 }
 
@@ -225,6 +226,12 @@ void begin_chunk(struct chunk *chunk, const struct source *source, enum chunk_ki
     chunk->kind = kind;
     chunk->size = chunk->n_blocks = chunk->plain_size = 0;
     chunk->ends_file = chunk->last = false;
+    chunk->origins.l = 0;
+}
+
+int note_origin(struct chunk *chunk, uint32_t origin, struct error *error)
+{
+    return kputsn_(&origin, sizeof origin, &chunk->origins) < 0 ? fail_memory(error) : 0;
 }
 
 int read_picked(struct source *source, struct chunk *chunk, struct error *error)
@@ -239,12 +246,17 @@ int read_picked(struct source *source, struct chunk *chunk, struct error *error)
             continue;
         }
         size_t size = MIN_OF(room, source->picked_size);
-        memcpy(chunk->bytes + chunk->size, source->picked, size);
+        if (copies_add(&source->copies, chunk->bytes + chunk->size, source->picked, size))
+            return fail_memory(error);
+        if (source->several && size == source->picked_size &&
+            note_origin(chunk, source->origin, error))
+            return -1;
         source->picked += size;
         source->picked_size -= size;
         room -= size;
         chunk->plain_size = chunk->size += (uint32_t)size;
     }
+    copies_make(&source->copies, source->team);
     return 0;
 }
 

@@ -59,6 +59,9 @@ struct chunk {
     kstring_t text; /* in place of `bytes` for SAM */
     uint64_t place; /* its offset in the file, or for a stream of SAM its first line's number */
     bool ends_file, last;
+    /* Offsets into source_renamings, as uint32_t: none, one for all the records that end in the
+     * chunk, or one for each. */
+    kstring_t origins;
 };
 
 CHECKED int source_open(const struct source_options *options, struct team *team,
@@ -72,6 +75,8 @@ enum htsExactFormat source_format(const struct source *source);
 struct fastq_reader *source_fastq(const struct source *source);
 /* Whether the body comes as CHUNK_BLOCKS. */
 bool source_has_blocks(const struct source *source);
+/* The lists of merge_header, end to end. NULL for a single input. */
+const kstring_t *source_renamings(const struct source *source);
 /* Whether it is several inputs, merged in coordinate order. */
 bool source_is_merged(const struct source *source);
 

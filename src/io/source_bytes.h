@@ -2,6 +2,7 @@
 #ifndef BAMSIFT_IO_SOURCE_BYTES_H
 #define BAMSIFT_IO_SOURCE_BYTES_H
 
+#include "base/copies.h"
 #include "io/source.h"
 #include "record/regions.h"
 
@@ -39,12 +40,15 @@ struct source {
     int (*pick)(struct source *source, const uint8_t **record, struct error *error);
     const uint8_t *picked; /* what a full chunk left of the last one */
     size_t picked_size;
+    uint32_t origin;      /* of that record, if there are several inputs */
+    struct copies copies; /* from the readers to the chunk being filled */
 };
 
 /* As source_open, for options->path alone. */
 CHECKED int open_one(const struct source_options *options, struct team *team,
                      struct source **source, struct error *error);
 void begin_chunk(struct chunk *chunk, const struct source *source, enum chunk_kind kind);
+CHECKED int note_origin(struct chunk *chunk, uint32_t origin, struct error *error);
 /* A chunk of the file itself, and one of picked records. */
 CHECKED int read_body(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int read_picked(struct source *source, struct chunk *chunk, struct error *error);

@@ -16,12 +16,14 @@ enum {
 /* A small region is quickest a block at a time, without threads or fresh memory. */
 enum { SINGLE_BLOCKS = 24 };
 
-int reader_open(struct reader *reader, struct source *source, int n_sharing, struct error *error)
+int reader_open(struct reader *reader, struct source *source, int n_sharing, struct copies *copies,
+                struct error *error)
 {
     int64_t share = (int64_t)team_size(source->team) * GOAL_A_THREAD / n_sharing;
     uint32_t goal = (uint32_t)clamp_i64(share, FIRST_GOAL, LARGEST_GOAL);
     uint32_t most_blocks = goal / SMALLEST_USUAL_BLOCK;
     *reader = (struct reader){.source = source,
+                              .copies = copies,
                               .chunk = {.bytes = malloc(goal + BUFFER_PADDING),
                                         .blocks = malloc(most_blocks * sizeof(struct block)),
                                         .capacity = goal,
@@ -61,6 +63,7 @@ static int refill(struct reader *reader, struct error *error)
     struct chunk *chunk = &reader->chunk;
     kstring_t *plain = &reader->plain;
     size_t done = MIN_OF(reader->next, plain->l);
+    copies_make(reader->copies, reader->source->team);
     plain->l -= done;
     reader->next -= done;
     if (done)
@@ -112,7 +115,7 @@ static int fail_record(const struct reader *reader, const char *cause, struct er
 
 int reader_next(struct reader *reader, const uint8_t **record, struct error *error)
 {
-    enum { FETCHED_AHEAD = 2048, CACHE_LINE = 64 };
+    enum { RECORDS_AHEAD = 8, CACHE_LINE = 64 };
     for (*record = NULL; !*record;) {
         size_t left = reader->plain.l - MIN_OF(reader->next, reader->plain.l);
         const uint8_t *start = left >= 4 ? (uint8_t *)reader->plain.s + reader->next : NULL;
@@ -131,9 +134,10 @@ int reader_next(struct reader *reader, const uint8_t **record, struct error *err
     if (!record_fields_fit(*record))
         return fail_record(reader, "its name, CIGAR and sequence do not fit in its stated size",
                            error);
-    /* Other threads wrote these bytes. */
-    for (size_t at = 0; at < MIN_OF(record_size(*record), FETCHED_AHEAD); at += CACHE_LINE)
-        prefetch(*record + FETCHED_AHEAD + at);
+    /* Other threads wrote these bytes, and a record is usually as long as its neighbours. */
+    for (size_t line = 0; line < 3; line++)
+        prefetch(*record + (size_t)RECORDS_AHEAD * record_size(*record) + line * CACHE_LINE -
+                 CACHE_LINE / 2);
     reader->next += record_size(*record);
     reader->n_read++;
     return 0;

@@ -7,6 +7,7 @@
 
 struct reader {
     struct source *source;
+    struct copies *copies; /* which are made before `plain` changes */
     struct chunk chunk;
     struct parts parsed;
     uint8_t *faults;
@@ -18,13 +19,13 @@ struct reader {
 
 /* `n_sharing` readers take no more memory together than one alone. */
 CHECKED int reader_open(struct reader *reader, struct source *source, int n_sharing,
-                        struct error *error);
+                        struct copies *copies, struct error *error);
 void reader_close(struct reader *reader);
 
 /* Goes on at one virtual offset of a local BAM file, and ends with the block that holds another. */
 CHECKED int reader_seek(struct reader *reader, uint64_t from, uint64_t until, struct error *error);
 
-/* The record lasts until the next call, and is NULL at the end. Its fields fit. */
+/* The record lasts until the next call, or for `copies`, and is NULL at the end. Its fields fit. */
 CHECKED int reader_next(struct reader *reader, const uint8_t **record, struct error *error);
 
 #endif

@@ -238,7 +238,7 @@ int open_regions(struct source *source, struct error *error)
     if (source->descriptor >= 0 && source->kind == CHUNK_BLOCKS) {
         source->pick = pick_from_blocks;
         source->body_start = (uint64_t)bgzf_tell(source->file->fp.bgzf);
-        return reader_open(&query->reader, source, 1, error);
+        return reader_open(&query->reader, source, 1, &source->copies, error);
     }
     source->kind = CHUNK_BAM;
     source->file_size = -1;

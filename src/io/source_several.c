@@ -19,7 +19,7 @@ struct merge_key {
 struct input {
     struct source_options options;
     struct source *source;
-    struct renamings renamings;
+    uint32_t renamings; /* where its list begins */
     struct reader reader;
     const uint8_t *record;          /* the next to be merged */
     struct merge_key keys[2], *key; /* its own, and that of the one before */
@@ -33,29 +33,8 @@ struct several {
     int heap_size;
     enum sort_order order; /* SORT_NONE unless they are merged */
     bool begun;
-    kstring_t renamed;
+    kstring_t renamings; /* the lists of all inputs */
 };
-
-static bool renames(const struct input *input)
-{
-    return input->renamings.read_groups.count || input->renamings.programs.count;
-}
-
-static int hand_over(struct several *several, const struct input *input, const uint8_t **record,
-                     struct error *error)
-{
-    *record =
-        input->record ? rename_record(input->record, &input->renamings, &several->renamed) : NULL;
-    return input->record && !*record ? fail_memory(error) : 0;
-}
-
-static int pick_renamed(struct source *source, const uint8_t **record, struct error *error)
-{
-    struct input *input = &source->several->inputs[source->several->current];
-    return reader_next(&input->reader, &input->record, error)
-               ? -1
-               : hand_over(source->several, input, record, error);
-}
 
 static void make_key(struct merge_key *key, const struct input *input, enum sort_order order)
 {
@@ -121,11 +100,12 @@ static void sift_down(struct several *several, int at)
     heap[at] = sinking;
 }
 
-static int begin_merge(struct several *several, struct error *error)
+static int begin_merge(struct source *source, struct error *error)
 {
+    struct several *several = source->several;
     several->begun = true;
     for (struct input *input = several->inputs; input < several->inputs + several->count; input++) {
-        if (reader_open(&input->reader, input->source, several->count, error) ||
+        if (reader_open(&input->reader, input->source, several->count, &source->copies, error) ||
             advance(input, several->order, error))
             return -1;
         if (input->record)
@@ -141,34 +121,34 @@ static int pick_earliest(struct source *source, const uint8_t **record, struct e
     struct several *several = source->several;
     struct input **heap = several->heap;
     *record = NULL;
-    if (several->begun ? advance(heap[0], several->order, error) : begin_merge(several, error))
+    if (several->begun ? advance(heap[0], several->order, error) : begin_merge(source, error))
         return -1;
     if (several->heap_size && !heap[0]->record)
         heap[0] = heap[--several->heap_size];
     if (several->heap_size == 0)
         return 0;
     sift_down(several, 0);
-    return hand_over(several, heap[0], record, error);
+    *record = heap[0]->record;
+    source->origin = heap[0]->renamings;
+    return 0;
 }
 
 int read_several(struct source *source, struct chunk *chunk, struct error *error)
 {
     struct several *several = source->several;
-    struct input *input = &several->inputs[several->current];
+    const struct input *input = &several->inputs[several->current];
     if (several->order)
         return read_picked(source, chunk, error);
-    if (renames(input) && !input->reader.source &&
-        reader_open(&input->reader, input->source, 1, error))
+    if (read_body(input->source, chunk, error))
         return -1;
-    if (renames(input) ? read_picked(source, chunk, error) : read_body(input->source, chunk, error))
-        return -1;
-    chunk->source = input->source;
     chunk->ends_file = chunk->last;
-    if (chunk->last) {
-        reader_close(&input->reader);
-        chunk->last = ++several->current == several->count;
-    }
-    return 0;
+    chunk->last = chunk->last && ++several->current == several->count;
+    return several->renamings.s[input->renamings] ? note_origin(chunk, input->renamings, error) : 0;
+}
+
+const kstring_t *source_renamings(const struct source *source)
+{
+    return source->several ? &source->several->renamings : NULL;
 }
 
 int weigh_several(struct source *source, uint64_t enough, uint64_t *size, struct error *error)
@@ -226,8 +206,10 @@ static int add_input(struct source *source, const char *path, struct error *erro
     if (compare_contigs(first->source->header, first->source->name, header, input->source->name,
                         error))
         return -1;
-    if (input == first ? !(source->header = sam_hdr_dup(header))
-                       : merge_header(source->header, header, several->count, &input->renamings))
+    input->renamings = (uint32_t)several->renamings.l;
+    if (input == first
+            ? !(source->header = sam_hdr_dup(header)) || kputc('\0', &several->renamings) < 0
+            : merge_header(source->header, header, several->count, &several->renamings))
         return fail(error, "%s: cannot merge the header: %s", input->source->name, htslib_cause());
     enum sort_order order = stated_order(header);
     several->order = input == first || order == several->order ? order : SORT_NONE;
@@ -248,11 +230,13 @@ int open_several(struct source *source, struct source *first, struct error *erro
     for (size_t i = 0; i < count; i++)
         if (add_input(source, i ? options->more_paths[i - 1] : options->path, error))
             return -1;
+    if (ks_expand(&several->renamings, BUFFER_PADDING) < 0)
+        return fail_memory(error);
     const struct input *last = &several->inputs[count - 1];
     source->name = several->order ? "the merged inputs" : "the inputs";
     source->format = several->inputs->source->format;
-    source->kind = several->order || renames(last) ? CHUNK_BAM : last->source->kind;
-    source->pick = several->order ? pick_earliest : pick_renamed;
+    source->kind = several->order ? CHUNK_BAM : last->source->kind;
+    source->pick = pick_earliest;
     sam_hdr_t *header = source->header;
     if (!several->order && sam_hdr_count_lines(header, "HD") > 0 &&
         (sam_hdr_update_hd(header, "SO", "unsorted") || sam_hdr_remove_tag_hd(header, "GO") < 0 ||
@@ -267,11 +251,10 @@ void close_several(struct several *several)
         return;
     for (int i = 0; i < several->count; i++) {
         reader_close(&several->inputs[i].reader);
-        renamings_free(&several->inputs[i].renamings);
         source_close(several->inputs[i].source);
     }
     free(several->inputs);
     free(several->heap);
-    ks_free(&several->renamed);
+    ks_free(&several->renamings);
     free(several);
 }

@@ -11,11 +11,14 @@
 #include "stage/mates.h"
 #include "stage/max_edits.h"
 #include "stage/order.h"
+#include "stage/rename.h"
 #include "stage/rescore.h"
 
 /* A SOLO function takes (work, index). A SPLIT one also takes (lane, lanes), and says how many GPU
  * threads share an item. */
 #define FOR_EACH_PASS(SOLO, SPLIT)   \
+    SOLO(size_renamed)               \
+    SPLIT(copy_renamed, 8)           \
     SOLO(check_record)               \
     SOLO(collect_expression_verdict) \
     SOLO(count_record_errors)        \

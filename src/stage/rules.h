@@ -74,6 +74,7 @@ enum { SUBSAMPLE_BITS = 24 };
 struct lists {
     struct regions regions, excluded_regions;
     struct name_set names, read_groups, library_groups, tag_values, tags;
+    const uint8_t *renamings;
 };
 
 struct rules {

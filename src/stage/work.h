@@ -54,7 +54,7 @@ enum record_fault {
 struct status {
     uint64_t fault; /* inverted, so that 0 is none and the largest is the earliest record's */
     uint64_t n_wanted, n_pairs, arena_size;
-    uint64_t verdicts[N_VERDICTS], n_unchecked, n_corrected;
+    uint64_t verdicts[N_VERDICTS], n_unchecked, n_corrected, any_renamed;
 };
 
 struct measure {
@@ -90,6 +90,8 @@ struct work {
     uint8_t *verdicts;
     uint32_t *failures; /* the rules found failed, which with measure_all is all that were */
     const uint8_t *expression_holds;
+    const uint32_t *origins; /* where each record's list of renamings begins */
+    uint32_t origin_step;    /* 0 if they share one */
     struct md_repair *md_repairs;
     struct measure *measures;
     uint32_t *pieces_asked; /* a flag for each piece of the genome */
