@@ -67,6 +67,11 @@ int settle_sort(struct request *request, struct error *error)
     struct ordering order = plan->recipe.order;
     if (plan->output.write_index && order.by && !is_coordinate_order(order))
         return fail(error, "--write-index needs coordinate order");
+    if (plan->memory) {
+        /* libdeflate's compressors are far larger from level 8 on. */
+        uint64_t affordable = plan->memory / (plan->output.level >= 8 ? 32 << 20 : 8 << 20);
+        plan->threads = (int)MIN_OF((uint64_t)plan->threads, MAX_OF(affordable, 4));
+    }
     if (plan->temp_folder)
         return 0;
     const char *prefix =

@@ -3,6 +3,7 @@
 /* Slabs double in size up to this many batches, so that they are few and the last wastes little. */
 enum { BATCHES_IN_A_SLAB = 8, SMALLEST_FULL_SLAB = 64 << 20, SMALLEST_SLAB = 4 << 20 };
 
+/* As the GPU's inflate wants it. */
 enum { ALIGNMENT = 256 };
 
 struct slab {
@@ -67,54 +68,53 @@ static int add_slab(struct heap *heap, struct device *device, size_t size, struc
     heap->slab_used = 0;
     /* A failed slab has no room, so that the next batch fails for itself. */
     slab->size = slab->bytes ? size : 0;
+    heap->slab_bytes += slab->size;
     return device_wait(device, error);
 }
 
-static size_t next_slab_size(const struct heap *heap)
+/* Whole batches, if the next are like this one. */
+static size_t next_slab_size(const struct heap *heap, size_t batch)
 {
     uint64_t full =
         MAX_OF((uint64_t)heap->engine->batch_size * BATCHES_IN_A_SLAB, SMALLEST_FULL_SLAB);
-    uint64_t least = MIN_OF(SMALLEST_SLAB, heap->budget / 4), cost = heap->cost;
-    return MAX_OF(least, MIN_OF(MIN_OF(cost, full), heap->budget / 16));
+    uint64_t roomy = batch + batch / 64,
+             wanted = MIN_OF(heap->slab_bytes, MIN_OF(full, heap->budget / 16));
+    return MAX_OF(MAX_OF(wanted / roomy, 1) * roomy, MIN_OF(SMALLEST_SLAB, heap->budget / 4));
 }
 
 static size_t columns_size(uint64_t count)
 {
-    return round_up(2 * sizeof(uint64_t) * count, ALIGNMENT);
+    return 2 * sizeof(uint64_t) * count;
 }
 
+/* A batch's items come first, and then its columns. */
 static size_t room_needed(uint32_t count, size_t size)
 {
-    return columns_size(count) + round_up(size + BUFFER_PADDING, ALIGNMENT);
+    return round_up(round_up(size + BUFFER_PADDING, 8) + columns_size(count), ALIGNMENT);
 }
 
-static void lay_out(struct holding *holding, uint8_t *room, uint32_t count)
+static void lay_out(struct holding *holding, uint8_t *room, size_t size, uint32_t count)
 {
-    holding->made = (struct item_columns){(uint64_t *)room, room ? (uint64_t *)room + count : NULL};
-    holding->room = room ? room + columns_size(count) : NULL;
+    uint64_t *keys = room ? (uint64_t *)(room + size - columns_size(count)) : NULL;
+    holding->made = (struct item_columns){keys, room ? keys + count : NULL};
+    holding->room = room;
 }
 
 static int take_locked(struct heap *heap, struct slot *slot, uint32_t count, size_t size,
                        struct error *error)
 {
-    if (!heap->slabs || heap->slab_used + size > heap->slabs->size) {
-        /* Whole batches, if the next are like this one. */
-        size_t roomy = size + size / 64,
-               slab_size = MAX_OF(next_slab_size(heap) / roomy, 1) * roomy;
-        if (add_slab(heap, &slot->device,
-                     MAX_OF(slab_size, MIN_OF(SMALLEST_SLAB, heap->budget / 4)), error))
-            return -1;
-        heap->cost += heap->slabs->size;
-    }
+    if ((!heap->slabs || heap->slab_used + size > heap->slabs->size) &&
+        add_slab(heap, &slot->device, next_slab_size(heap, size), error))
+        return -1;
     if (hts_resize(struct held_batch, heap->n_held + 1, &heap->held_capacity, &heap->held, 0))
         return fail_memory(error);
-    lay_out(&slot->work.holding, heap->slabs->bytes + heap->slab_used, count);
+    lay_out(&slot->work.holding, heap->slabs->bytes + heap->slab_used, size, count);
     heap->held[heap->n_held++] = (struct held_batch){slot->turn, 0, slot->work.holding.made, count};
     heap->slab_used += size;
     heap->n_items += count;
-    uint64_t to_sort = (uint64_t)count * BYTES_TO_SORT_AN_ITEM - 2 * sizeof(uint64_t) * count;
-    heap->cost += to_sort;
-    heap->largest_batch = MAX_OF(heap->largest_batch, size + to_sort);
+    uint64_t to_sort = BYTES_TO_SORT_AN_ITEM - columns_size(1);
+    heap->cost = heap->slab_bytes + heap->n_items * to_sort;
+    heap->largest_batch = MAX_OF(heap->largest_batch, size + count * to_sort);
     return 0;
 }
 
@@ -141,10 +141,9 @@ int make_items(struct heap *heap, struct slot *slot, enum pass pass, uint32_t co
         *n_made = n_items;
     if (n_items == 0)
         return 0;
+    size_t size = room_needed(n_items, place_offset(total));
     if (!heap)
-        lay_out(&work->holding,
-                buffer_reserve(device, &slot->arena, room_needed(n_items, place_offset(total))),
-                n_items);
+        lay_out(&work->holding, buffer_reserve(device, &slot->arena, size), size, n_items);
     else if (heap_take(heap, slot, n_items, place_offset(total), error))
         return -1;
     device_run(device, pass, work, count);

@@ -50,7 +50,8 @@ bool store_full(const struct store *store)
 {
     const struct runs *runs = &store->runs;
     uint64_t to_come = (uint64_t)store->engine->n_slots * store->heap.largest_batch;
-    uint64_t for_runs = runs->fences.cost + runs->pages_capacity * sizeof *runs->pages;
+    /* The fences are sorted only when the items have gone. */
+    uint64_t for_runs = runs->fences.slab_bytes + runs->n_pages * sizeof *runs->pages;
     /* The pages' own lists grow with the input, and must not leave runs ever shorter. */
     uint64_t budget = store->room.held - MIN_OF(for_runs + to_come, store->room.held / 4 * 3);
     return store->heap.cost > budget;
