@@ -175,10 +175,10 @@ libbamsift_a_SOURCES = \
 	src/io/source_reader.c \
 	src/io/source_reader.h \
 	src/io/source_regions.c \
+	src/io/source_rewind.c \
 	src/io/source_sam.c \
 	src/io/source_several.c \
 	src/io/source_shard.c \
-	src/io/source_start.c \
 	src/io/spill.c \
 	src/io/spill.h \
 	src/record/bam1.c \

@@ -154,14 +154,22 @@ def test_rules_see_the_new_flags(bamsift, tmp_path, records):
         assert ours(bamsift, tmp_path, records, f"{rules} {options}") == wanted
 
 
-def test_large_input_spills(built, bamsift, device):
+def test_large_input_is_spilt_or_read_again(built, bamsift, device, tmp_path):
     built("bamsift-simulate")("--reads 200k --level 1 --sorted --reference ref.fa -o in.bam")
-    command = "filter --no-PG --verbose -u --mark-duplicates -F 0x400 -q 30 --pairs both in.bam"
+    command = "filter --no-PG --verbose -u --mark-duplicates -F 0x400 -q 30 --pairs both"
     limits = "--memory 24M" if device == "cpu" else "--memory 170M --gpu-memory 128M"
-    spilt = bamsift(command, limits)
-    assert "merge" in spilt.stderr
-    same = spilt.stdout == bamsift(command, "--device cpu").stdout
+    piped = bamsift(command, limits, stdin=(tmp_path / "in.bam").read_bytes())
+    named = bamsift(command, limits, "in.bam")
+    assert "merge" in piped.stderr
+    assert "spool" not in named.stderr
+    same = piped.stdout == named.stdout == bamsift(command, "in.bam --device cpu").stdout
     assert same
+
+
+def test_reading_again_begins_in_the_header_block(bamsift, tmp_path, records):
+    wanted = ours(bamsift, tmp_path, records)
+    again = bamsift("filter --mark-duplicates --memory 1M --gpu-memory 128M in.bam")
+    assert read_bam(again.stdout).records == wanted
 
 
 def test_no_records(bamsift, tmp_path):

@@ -1,4 +1,4 @@
-/* --mark-duplicates. The input is spooled while each record leaves a note. The notes are joined by
+/* --mark-duplicates. Each record leaves a note. The notes are joined by
  * name, and then judged by place, and the records get their flags as they are replayed. */
 #include "engine/store.h"
 
@@ -65,7 +65,7 @@ static int share_libraries(struct engine *engine, struct error *error)
 int cross_duplicate_barrier(struct engine *engine, struct route *route, struct error *error)
 {
     add_step(route, "check records", validate_step, ON_DEVICE);
-    if (share_libraries(engine, error) || add_spool_step(engine, route, error))
+    if (share_libraries(engine, error) || prepare_replay(engine, route, error))
         return -1;
     struct store *by_name = route->into[0] = store_new(engine, HASHED_NOTES, 2);
     if (!by_name)
@@ -88,6 +88,6 @@ int cross_duplicate_barrier(struct engine *engine, struct route *route, struct e
     if (run_route(engine, route, error))
         return -1;
     store_free(by_place);
-    route_from_spool(engine, route);
+    route_from_replay(engine, route);
     return 0;
 }

@@ -31,7 +31,7 @@ static void add_census_steps(const struct engine *engine, struct route *route, e
         add_step(route, "split statistics", count_split_step, IN_ORDER);
 }
 
-static void add_reading_steps(const struct engine *engine, struct route *route)
+void add_reading_steps(const struct engine *engine, struct route *route)
 {
     bool inflates = source_has_blocks(engine->source);
     if (source_fastq(engine->source)) {

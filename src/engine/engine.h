@@ -145,7 +145,8 @@ struct engine {
     uint64_t n_turns;
     struct input_index input_index;
 
-    struct store *spool;
+    struct store *spool;   /* NULL if the input is read again instead */
+    uint64_t n_first_time; /* the records that it had */
     struct buffer duplicate_marks, mate_marks;
     bool mates_adjacent;
     kstring_t held_back; /* records whose mates may begin the next batch */
@@ -181,6 +182,9 @@ CHECKED int fetch_status(struct slot *slot, struct error *error);
 
 /* progress.c: tells the plan's watcher, after a route's first step. */
 void report_progress(const struct slot *slot);
+
+/* engine.c */
+void add_reading_steps(const struct engine *engine, struct route *route);
 
 /* budget.c: sets the engine's batch size and room. */
 void divide_memory(struct engine *engine, int *n_slots);
@@ -224,9 +228,10 @@ step_function set_aside_step, cut_rejects_step, encode_rejects_step, write_rejec
 CHECKED int finish_rejects(struct engine *engine, struct error *error);
 /* sorter.c: runs the route so far into the sort, and begins a new one after it. */
 CHECKED int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error);
-/* replay.c. The route's batches are spooled unless they come from the spool already. */
-CHECKED int add_spool_step(struct engine *engine, struct route *route, struct error *error);
-void route_from_spool(struct engine *engine, struct route *route);
+/* replay.c. The first sees to it that the route's input can come again, and the second begins a
+ * route on which it does. */
+CHECKED int prepare_replay(struct engine *engine, struct route *route, struct error *error);
+void route_from_replay(struct engine *engine, struct route *route);
 /* Has a pass leave notes on the batch's records in the route's first store. */
 CHECKED int note_records(struct slot *slot, enum pass pass, struct error *error);
 size_t marks_size(uint64_t n_records);

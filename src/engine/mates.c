@@ -54,7 +54,7 @@ static int join_mates_step(void *argument, struct error *error)
 
 int cross_pair_barrier(struct engine *engine, struct route *route, struct error *error)
 {
-    if (add_spool_step(engine, route, error))
+    if (prepare_replay(engine, route, error))
         return -1;
     struct store *notes = route->into[0] = store_new(engine, HASHED_NOTES, 1);
     if (!notes)
@@ -67,7 +67,7 @@ int cross_pair_barrier(struct engine *engine, struct route *route, struct error 
     if (run_route(engine, route, error))
         return -1;
     store_free(notes);
-    route_from_spool(engine, route);
+    route_from_replay(engine, route);
     return 0;
 }
 

@@ -1,5 +1,5 @@
-/* Going over the input more than once. It is kept in a store, the spool, so that it may be a pipe.
- */
+/* Going over the input more than once. It is kept in a store, the spool, unless it is a file that
+ * would not fit in memory: reading that again is cheaper than spilling it. */
 #include "engine/store.h"
 
 static int spool_step(void *argument, struct error *error)
@@ -8,9 +8,12 @@ static int spool_step(void *argument, struct error *error)
     return store_records(slot->engine->spool, slot, 0, slot->input_size, error);
 }
 
-int add_spool_step(struct engine *engine, struct route *route, struct error *error)
+int prepare_replay(struct engine *engine, struct route *route, struct error *error)
 {
-    if (engine->spool)
+    /* Records inflate about five times, and may take a third of the room. */
+    bool large = engine->input_size > engine->room.held / 15;
+    bool replays_already = engine->duplicate_marks.data != NULL;
+    if (replays_already || (large && source_can_rewind(engine->source)))
         return 0;
     route->into[1] = engine->spool = store_new(engine, RECORDS_AS_GIVEN, 2);
     add_step(route, "spool", spool_step, ON_DEVICE);
@@ -33,21 +36,44 @@ static int replay_step(void *argument, struct error *error)
 static int restore_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
-    if (gather_items(slot, &slot->plain, &slot->offsets, 0, &slot->input_size, error))
-        return -1;
-    if (!slot->engine->duplicate_marks.data)
-        return 0;
+    return gather_items(slot, &slot->plain, &slot->offsets, 0, &slot->input_size, error);
+}
+
+static int compare_count_step(void *argument, struct error *error)
+{
+    const struct slot *slot = argument;
+    uint64_t count = slot->first_record + slot->work.batch.count,
+             before = slot->engine->n_first_time;
+    if (count > before || (slot->last && count < before))
+        return fail(error, "%s: the file changed while it was being read",
+                    source_name(slot->chunk.source));
+    return 0;
+}
+
+static int mark_duplicates_step(void *argument, struct error *error)
+{
+    struct slot *slot = argument;
     use_marks(slot, &slot->engine->duplicate_marks);
     device_run(&slot->device, PASS_apply_duplicate_mark, &slot->work, slot->work.batch.count);
     return device_wait(&slot->device, error);
 }
 
-void route_from_spool(struct engine *engine, struct route *route)
+void route_from_replay(struct engine *engine, struct route *route)
 {
-    engine->n_records = 0;
-    route_from_store(route, engine->spool, "spool");
-    add_step(route, "spool", replay_step, IN_ORDER);
-    add_step(route, "spool", restore_step, ON_DEVICE);
+    engine->n_first_time = engine->n_records;
+    engine->n_records = engine->earlier_records = 0;
+    if (engine->spool) {
+        route_from_store(route, engine->spool, "spool");
+        add_step(route, "spool", replay_step, IN_ORDER);
+        add_step(route, "spool", restore_step, ON_DEVICE);
+    } else {
+        *route = (struct route){0};
+        source_rewind(engine->source);
+        add_reading_steps(engine, route);
+        add_step(route, "read", compare_count_step, ANY_ORDER);
+    }
+    if (engine->duplicate_marks.data)
+        add_step(route, "duplicates", mark_duplicates_step, ON_DEVICE);
 }
 
 size_t marks_size(uint64_t n_records)

@@ -28,11 +28,6 @@ struct indexed_batch {
 };
 
 struct index;
-struct source;
-
-/* Before any is read: the records' virtual offset, and the next block's address. False unless the
- * file is BGZF. */
-bool source_start(const struct source *source, uint64_t *start, uint64_t *next_block);
 
 /* Settles on BAI or CSI. Fails if BAI is demanded and a contig is too long for it. */
 CHECKED int index_choose_format(const sam_hdr_t *header, enum index_format *format,

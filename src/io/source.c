@@ -114,6 +114,7 @@ static int prepare_bam(struct source *source, struct error *error)
     BGZF *blocks = source->file->fp.bgzf;
     source->kind = blocks->is_compressed && !blocks->is_gzip ? CHUNK_BLOCKS : CHUNK_BAM;
     source->offset = (uint64_t)htell(blocks->fp);
+    source->body_start = (uint64_t)bgzf_tell(blocks);
     source->packed_share = 0.25;
     return source->kind == CHUNK_BLOCKS ? open_descriptor(source, blocks->fp, error) : 0;
 }

@@ -91,6 +91,14 @@ uint64_t source_bytes_read(const struct source *source);
 /* Has the system start reading a file's next bytes. */
 void source_prefetch(const struct source *source, size_t size);
 
+/* Before any is read: the records' virtual offset, and the next block's address. False unless the
+ * file is BGZF. */
+bool source_start(const struct source *source, uint64_t *start, uint64_t *next_block);
+
+/* One whole BAM file can be read again. */
+bool source_can_rewind(const struct source *source);
+void source_rewind(struct source *source);
+
 /* One thread at a time. */
 CHECKED int source_read(struct source *source, struct chunk *chunk, struct error *error);
 
