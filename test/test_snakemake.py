@@ -36,7 +36,6 @@ def snakemake(tool, built, samtools, tmp_path):
     )
 
 
-@pytest.mark.xfail(reason="--shard and gather are not built yet")
 def test_shards_give_the_results_of_one_run(snakemake, bamsift, samtools, tmp_path):
     snakemake("--cores 2")
     results = tmp_path / "results"
@@ -47,9 +46,10 @@ def test_shards_give_the_results_of_one_run(snakemake, bamsift, samtools, tmp_pa
         assert read_bam((results / f"{name}.bam").read_bytes()).records == records
         last = samtools.text("view -c", results / f"{name}.bam", "chr4")
         assert int(last) == sum(record.contig == 3 for record in records)
-    for ending in ("summary.tsv", "gates.tsv", "flagstat", "idxstats", "coverage.tsv", "json"):
+    for ending in ("summary.tsv", "stats", "flagstat", "idxstats", "coverage.tsv", "json"):
         whole, split = (results / "qc" / f"{name}.{ending}" for name in ("whole", "split"))
         assert whole.read_text() == split.read_text(), ending
+    assert not list(results.rglob("part.*"))
     rows = read_table(results / "multiqc_data" / "multiqc_bamsift_metrics_plot.txt")
     assert {row["Sample"]: row["gates"] for row in rows} == {"whole": "fail", "split": "fail"}
 
