@@ -76,6 +76,7 @@ libbamsift_a_SOURCES = \
 	src/census/segments.h \
 	src/census/shared_bases.c \
 	src/census/shared_bases.h \
+	src/census/slices.c \
 	src/census/sparse.c \
 	src/census/sparse.h \
 	src/census/split.c \

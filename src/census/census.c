@@ -110,7 +110,7 @@ int census_new(const struct census_setting *setting, struct census **made, struc
 }
 
 struct counter *census_counter(struct census *census, const struct work *model,
-                               struct device *device, struct device *host)
+                               struct device *device)
 {
     struct counter *counter = calloc(1, sizeof *counter);
     if (!counter)
@@ -119,15 +119,9 @@ struct counter *census_counter(struct census *census, const struct work *model,
     counter->next = census->counters;
     census->counters = counter;
     counter->device = device;
-    counter->host = host;
     counter->work =
         (struct work){.recipe = model->recipe, .genome = model->genome, .census = census->work};
-    counter->contig_cache.shared = census->contigs + 1;
-    counter->contig_cache.lock = &census->lock;
-    return !census->depth ||
-                   (counter->depth = depth_batch_new(census->depth, &counter->contig_cache))
-               ? counter
-               : NULL;
+    return counter;
 }
 
 struct addition {
@@ -170,7 +164,8 @@ int census_finish(struct census *census, struct error *error)
     if (census->depth)
         depth_finish(census->depth);
     for (struct counter *counter = census->counters; counter; counter = counter->next) {
-        flush_contigs(&counter->contig_cache);
+        for (size_t i = 0; i < MOST_SLICES && counter->slices[i]; i++)
+            flush_contigs(&counter->slices[i]->contig_cache);
         if (add_table(counter, &counter->tally, census->tally_size, &census->totals, error))
             return -1;
         for (int i = 0; i < N_BARCODE_TAGS; i++)
@@ -202,9 +197,7 @@ void census_free(struct census *census)
     for (struct counter *counter = census->counters, *next; counter; counter = next) {
         next = counter->next;
         ks_free(&counter->unoverlapped);
-        waiting_mates_free(counter->waiting);
-        free(counter->placed.shared[0].items);
-        free(counter->placed.shared[1].items);
+        free_slices(counter);
         free(counter);
     }
     for (uint32_t i = 0; i < census->work.n_groups; i++)

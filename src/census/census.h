@@ -52,6 +52,7 @@ struct census_setting {
     struct reference *reference;
     struct team *team;
     const char *input_name;
+    const struct backend *host; /* the CPU's */
 };
 
 struct census {
@@ -86,10 +87,10 @@ CHECKED int census_new(const struct census_setting *setting, struct census **cen
 CHECKED int census_finish(struct census *census, struct error *error);
 void census_free(struct census *census);
 
-/* `model` gives the recipe and the genome on `device`; `host` is the CPU's. NULL for want of
+/* `model` gives the recipe and the genome on `device`. NULL for want of
  * memory. */
 struct counter *census_counter(struct census *census, const struct work *model,
-                               struct device *device, struct device *host);
+                               struct device *device);
 
 /* Records stay in the back end's memory until the last step. */
 struct counted_batch {

@@ -1,4 +1,4 @@
-/* The steps of a counter's batch. */
+/* The first step of a counter's batch: the back end's passes. */
 #include "census/counter.h"
 
 static bool places_records(const struct counter *counter)
@@ -6,7 +6,7 @@ static bool places_records(const struct counter *counter)
     return counter->census->setting.wanted != COUNT_FLAGS;
 }
 
-static bool has_long_cycles(const struct counter *counter)
+bool has_long_cycles(const struct counter *counter)
 {
     const uint64_t *longest = counter->status.longest;
     return counter->census->long_cycles &&
@@ -94,10 +94,7 @@ static int profile_batch(struct counter *counter, struct error *error)
         if (fetch_census_status(counter, error))
             return -1;
     }
-    if (count_rare(counter, error))
-        return -1;
-    return own->mate_keys && meet_mates_in_batch(&counter->waiting, placed) ? fail_memory(error)
-                                                                            : 0;
+    return count_rare(counter, error) ? -1 : cut_slices(counter, error);
 }
 
 int census_count(struct counter *counter, const struct counted_batch *batch, struct error *error)
@@ -113,66 +110,4 @@ int census_count(struct counter *counter, const struct counted_batch *batch, str
         device_run(counter->device, PASS_classify_record, work, work->batch.count);
     return places_records(counter) ? profile_batch(counter, error)
                                    : device_wait(counter->device, error);
-}
-
-int census_overlaps(struct counter *counter, struct error *error)
-{
-    struct census *census = counter->census;
-    if (census->overlaps)
-        return remove_overlaps(counter, error);
-    return meet_mates_left_waiting(&census->left_waiting, counter->waiting, &counter->placed)
-               ? fail_memory(error)
-               : 0;
-}
-
-static int place_for_stats(struct counter *counter, struct error *error)
-{
-    struct census *census = counter->census;
-    const struct placed_batch *placed = &counter->placed;
-    struct order_watch order = {0};
-    for (uint32_t i = 0; i < placed->count && !order.broken; i++)
-        if (placed->placements[i].uses & USE_STATS_ALIGNMENT)
-            watch_order(&order, placed->placements[i].contig, placed->placements[i].position);
-    counter->stats_order = order;
-    if (!order.broken && count_gc_bins(census, placed))
-        return fail_memory(error);
-    if (!has_long_cycles(counter))
-        return 0;
-    for (int i = 0; i < N_FRAGMENTS; i++)
-        if (counter->status.longest[i] > MOST_CYCLES)
-            return fail(error,
-                        "%s: with its hard clips, a read is longer than the limit of %d bases",
-                        census->setting.input_name, MOST_CYCLES);
-    return count_long_cycles(
-        census->long_cycles, &counter->fetched, placed->placements,
-        census->work.stats_rules.mismatches ? reference_genome(census->setting.reference) : NULL,
-        census->setting.team, error);
-}
-
-int census_place(struct counter *counter, struct error *error)
-{
-    const struct census *census = counter->census;
-    if (census->setting.wanted & (COUNT_CONTIGS | COUNT_COVERAGE))
-        count_contigs(&counter->contig_cache, &counter->placed, counter->batch.first_record,
-                      census->work.coverage_rules.min_depth <= 1);
-    if (counter->work.census.stats && place_for_stats(counter, error))
-        return -1;
-    return counter->depth ? depth_gather(counter->depth, &counter->placed, counter->host, error)
-                          : 0;
-}
-
-int census_join(struct counter *counter, struct error *error)
-{
-    continue_watch(&counter->census->stats_order, &counter->stats_order);
-    if (settle_barcodes(counter, error))
-        return -1;
-    return counter->depth ? depth_join(counter->depth, error) : 0;
-}
-
-int census_sweep(struct counter *counter, struct error *error)
-{
-    count_batch_barcodes(counter);
-    if (counter->depth)
-        depth_sweep(counter->depth);
-    return device_wait(counter->device, error);
 }

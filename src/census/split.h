@@ -17,7 +17,6 @@ struct split_part {
 struct split {
     struct census_setting setting;
     struct work model;
-    const struct backend *backend;
     const char *tag;
     struct split_part *parts[MOST_SPLIT_VALUES];
     char *values[MOST_SPLIT_VALUES];
@@ -26,7 +25,8 @@ struct split {
 };
 
 /* Takes batches in input order, in host memory. */
-CHECKED int split_count(struct split *split, const struct counted_batch *batch, struct error *error);
+CHECKED int split_count(struct split *split, const struct counted_batch *batch,
+                        struct error *error);
 void split_free(struct split *split);
 
 #endif

@@ -1,4 +1,6 @@
-/* BGZF blocks through libdeflate. */
+/* BGZF blocks through libdeflate. The CRC is ISA-L's: libdeflate 1.14's takes three times as long.
+ */
+#include <isa-l/crc.h>
 #include <libdeflate.h>
 #include <pthread.h>
 
@@ -16,7 +18,7 @@ void cpu_inflate(struct queue *queue, const uint8_t *packed, const struct block 
         if (libdeflate_deflate_decompress(queue->inflater, packed + block->packed_offset,
                                           block->packed_size, to, block->plain_size, NULL))
             faults[i] = BLOCK_BAD_STREAM;
-        else if (libdeflate_crc32(0, to, block->plain_size) != block->crc)
+        else if (crc32_gzip_refl(0, to, block->plain_size) != block->crc)
             faults[i] = BLOCK_BAD_CRC;
         else
             faults[i] = BLOCK_SOUND;
@@ -85,7 +87,7 @@ static uint32_t encode_block(struct libdeflate_compressor *deflater, const uint8
     uint32_t block_size = BLOCK_HEADER_SIZE + (uint32_t)length + BLOCK_FOOTER_SIZE;
     memcpy(block, BLOCK_EOF, BLOCK_HEADER_SIZE);
     store_u16(block + BLOCK_HEADER_SIZE - 2, block_size - 1);
-    store_u32(stream + length, libdeflate_crc32(0, plain, size));
+    store_u32(stream + length, crc32_gzip_refl(0, plain, size));
     store_u32(stream + length + 4, size);
     return block_size;
 }

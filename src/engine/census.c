@@ -1,6 +1,5 @@
 /* The steps that count records for the reports. */
 #include "census/split.h"
-#include "cpu/cpu.h"
 #include "engine/engine.h"
 
 int number_step(void *argument, struct error *error)
@@ -17,13 +16,10 @@ static int count_side(struct slot *slot, enum side side, const struct counted_ba
                       struct error *error)
 {
     struct engine *engine = slot->engine;
-    if (!slot->host.queue &&
-        device_open(&slot->host, cpu_backend(cpu_best_level()), engine->team, error))
-        return -1;
     if (!slot->counters[side]) {
         pthread_mutex_lock(&engine->lock);
         slot->counters[side] =
-            census_counter(engine->surveys[side].census, &slot->work, &slot->device, &slot->host);
+            census_counter(engine->surveys[side].census, &slot->work, &slot->device);
         pthread_mutex_unlock(&engine->lock);
     }
     slot->counter = slot->counters[side];

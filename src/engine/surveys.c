@@ -41,7 +41,6 @@ static int open_split(const struct engine *engine, struct survey *survey, struct
     split->setting = survey->census->setting;
     split->model =
         (struct work){.recipe = engine->recipe, .genome = *reference_genome(engine->reference)};
-    split->backend = cpu_backend(cpu_best_level());
     split->tag = engine->plan->reports.split_tag;
     return 0;
 }
@@ -65,8 +64,14 @@ int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const 
                           .verdicts = side == SIDE_OUTPUT ? &engine->outcome->verdicts : NULL};
     if (read_regions(engine, survey, header, wanted, error))
         return -1;
-    struct census_setting setting = {
-        wanted, &survey->options, survey->targets, header, engine->reference, engine->team, name};
+    struct census_setting setting = {wanted,
+                                     &survey->options,
+                                     survey->targets,
+                                     header,
+                                     engine->reference,
+                                     engine->team,
+                                     name,
+                                     cpu_backend(cpu_best_level())};
     if (census_new(&setting, &survey->census, error) ||
         (plan->split_tag && open_split(engine, survey, error)))
         return -1;
