@@ -5,6 +5,8 @@ A command runs in an empty folder, and may end with `> FILE`. These fields are f
 a file of 1,000 reads. {indexed} is {sorted} with an index, and {sam} the same as text. Commands of
 samtools may be joined by `|`. Of a file named unordered.bam, only the flagstat is compared,
 and of marked.bam only the number of mapped primary duplicates.
+{fastq}, {bgzf} and {gzip} are the reads as FASTQ; {screened} is FASTQ of which half is from {screen}.
+Of counts.summary.tsv, only the numbers of reads and bases are compared.
 """
 
 from dataclasses import dataclass
@@ -20,6 +22,8 @@ class Job:
     compared: tuple[str, ...] = ("out.bam",)
     # For jobs of a few milliseconds: take the median of this many runs.
     median_of: int | None = None
+    # The program that takes the `samtools` command, if it is another.
+    peer: str | None = None
 
 
 def drop_in(name: str, command: str, output: str, median_of: int | None = None) -> Job:
@@ -32,6 +36,16 @@ def drop_in_to_file(name: str, command: str, output: str = "out.bam") -> Job:
     """The same, for a command that names its own output."""
     return Job(name, command, command, (output,))
 
+
+def fastq_qc(name: str, field: str, peer: str, command: str) -> Job:
+    own = f"qc -@{{threads}} -o counts {{{field}}}"
+    compared = () if peer == "igzip" else ("counts.summary.tsv",)
+    return Job(f"fq-qc-{name}", own, command.replace("INPUT", f"{{{field}}}"), compared, peer=peer)
+
+
+SEQKIT = "stats -a -T -j {threads} INPUT > counts.summary.tsv"
+# Without trimming, or filters that bamsift does not share.
+FASTP = "-w {threads} -A -G -Q -j counts.summary.tsv -h /dev/null -i"
 
 JOBS = [
     drop_in("flagstat", "flagstat -@{threads} {sorted}", "out.flagstat"),
@@ -112,6 +126,25 @@ JOBS = [
     ),
     drop_in("calmd", "calmd -@{threads} -b {sorted} {reference}", "out.bam"),
     drop_in("calmd-u", "calmd -@{threads} -u {sorted} {reference}", "out.bam"),
+    fastq_qc("plain", "fastq", "seqkit", SEQKIT),
+    fastq_qc("bgzf", "bgzf", "seqkit", SEQKIT),
+    fastq_qc("gzip", "gzip", "seqkit", SEQKIT),
+    fastq_qc("fastp", "gzip", "fastp", FASTP + " INPUT"),
+    fastq_qc("igzip", "gzip", "igzip", "-t INPUT"),
+    Job(
+        "fq-filter",
+        "filter -@{threads} --min-length 50 --qc-input counts -o out.fq.gz {gzip}",
+        FASTP + " {gzip} -l 50 -o out.fq.gz",
+        # With several threads, fastp writes the reads in another order.
+        ("counts.summary.tsv",),
+        peer="fastp",
+    ),
+    Job(
+        "fq-from-bam",
+        "filter -@{threads} -o 1.fq.gz --output2 2.fq.gz {unsorted}",
+        "fastq -@{threads} -1 1.fq.gz -2 2.fq.gz {unsorted}",
+        ("1.fq.gz", "2.fq.gz"),
+    ),
     # Default threads on both sides: starting a pool that it does not need would slow samtools.
     drop_in("start-up", "flagstat {small}", "out.flagstat", median_of=21),
 ]

@@ -60,8 +60,8 @@ function gates() {
 
 function cyclePoints(rows, value, show) {
   return rows.filter((row) => isKnown(value(row))).map((row) => ({
-    from: row.cycle - 0.5, to: row.cycle + 0.5, y: value(row),
-    place: "Cycle " + precise(row.cycle), value: show(value(row)),
+    from: row.cycle - 0.5, to: (row.last_cycle ?? row.cycle) + 0.5, y: value(row), value: show(value(row)),
+    place: row.last_cycle ? `Cycles ${precise(row.cycle)} to ${precise(row.last_cycle)}` : "Cycle " + precise(row.cycle),
   }));
 }
 
@@ -87,6 +87,17 @@ function baseChart([mate, name]) {
   }));
   const title = "Bases per cycle" + (latest.cycles.last.length ? ", " + name : "");
   return cycleChart("bases-" + mate, sideTitle(title, latest), "Share of bases (%)", series);
+}
+
+function adapterChart([mate, name]) {
+  const series = Object.entries(latest.adapters?.[mate] ?? {}).map(([adapter, shares], i) => ({
+    name: adapter.replaceAll("_", " "), colour: COLOURS[i],
+    points: cyclePoints(
+      latest.cycles[mate].map((row, at) => ({ ...row, share: shares[at] })),
+      (row) => 100 * row.share, (y) => fixed(y, 2) + "%"),
+  }));
+  const title = "Adapters" + (latest.cycles.last.length ? ", " + name : "");
+  return series.length && cycleChart("adapters-" + mate, sideTitle(title, latest), "Reads with it by this cycle (%)", series);
 }
 
 function firstFewNote(list, what, file) {
@@ -120,7 +131,7 @@ function charts() {
   box.onchange = () => {
     const all = [
       qualityChart(), ...HISTOGRAMS.map((kind) => histogramChart(kind, sides, box.checked)),
-      contigChart(), ...Object.entries(MATES).map(baseChart),
+      contigChart(), ...Object.entries(MATES).map(baseChart), ...Object.entries(MATES).map(adapterChart),
     ];
     grid.replaceChildren(...all.filter(Boolean).map(drawChart).filter(Boolean));
   };
@@ -155,6 +166,14 @@ function rejects() {
     rows.length ? "A record counts under the first rule that it failed." : "Every record was kept.");
 }
 
+function screenHits() {
+  const { screen, metrics } = latest;
+  return screen && countTable(
+    "screen", "Hits in the screen", ["Sequence", "Reads", "Of those screened"],
+    screen.map(({ name, reads }) => [name, reads]), metrics.screened_reads,
+    screen.length ? "The sequences with the most hits; the summary has them all." : "No read was a hit.");
+}
+
 function readGroups() {
   const groups = sides.flatMap((side) => (side.read_groups ?? []).map((group) => ({ ...group, side })));
   const columns = knownHeadlines(groups), remark = firstFewNote(latest.read_groups ?? [], "read groups", "the .json file");
@@ -173,4 +192,4 @@ function allMetrics() {
 }
 
 document.title = data.sample + " \u2013 bamsift";
-document.body.append(html("main", {}, heading(), tiles(), gates(), charts(), rejects(), readGroups(), allMetrics()));
+document.body.append(html("main", {}, heading(), tiles(), gates(), charts(), rejects(), screenHits(), readGroups(), allMetrics()));
