@@ -30,11 +30,17 @@ bamsift_cuda_so_SOURCES = \
 	cuda/inflate_symbols.cuh \
 	cuda/inflate_tables.cuh \
 	cuda/memory.cu \
+	cuda/offsets.cu \
 	cuda/passes.cu \
 	cuda/queue.cuh \
 	cuda/scan.cu \
 	cuda/score.cu \
+	cuda/score.cuh \
+	cuda/score_banded.cu \
 	cuda/score_cells.cuh \
+	cuda/score_rows.cuh \
+	cuda/score_short.cuh \
+	cuda/score_sweep.cu \
 	cuda/split.cu \
 	src/base/system.c
 endif

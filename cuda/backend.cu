@@ -36,6 +36,7 @@ queue *queue_new(struct team *)
 void queue_free(queue *q)
 {
     release(q, q->scratch.memory, q->scratch.size);
+    release(q, q->matrices.memory, q->matrices.size);
     release(q, q->segments.memory, q->segments.size);
     release_staging(q, q->host_segments.memory, q->host_segments.size);
     if (q->handover) {
@@ -148,6 +149,9 @@ const backend *bamsift_open_gpu(int number, uint64_t memory_limit, struct error 
     table.snake = gpu::snake;
     table.confirm_edits = gpu::confirm_edits;
     table.score = gpu::score;
+    table.trace = gpu::trace;
+    table.sweep_matrices = gpu::sweep_matrices;
+    table.tally_slides = gpu::tally_slides;
     table.deflate = gpu::deflate;
     return &table;
 }

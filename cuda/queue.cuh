@@ -16,7 +16,7 @@ struct queue {
     cudaStream_t stream, bulk;
     cudaEvent_t handover;
     cudaError_t failure;
-    struct scratch scratch, segments, host_segments;
+    struct scratch scratch, matrices, segments, host_segments;
 };
 
 namespace gpu
@@ -95,5 +95,12 @@ void confirm_edits(queue *, const pair_set *);
 
 /* score.cu */
 void score(queue *, const pair_set *, const scoring *);
+void trace(queue *, const pair_set *, const scoring *);
+
+/* score_sweep.cu */
+void sweep_matrices(queue *, sweep *, uint32_t count, const scoring *);
+
+/* offsets.cu */
+void tally_slides(queue *, const slide *, uint32_t count);
 
 } // namespace gpu

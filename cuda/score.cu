@@ -1,145 +1,71 @@
-/* Smith-Waterman scores. A few lanes own two short pairs and keep the queries' columns in
- * registers, each lane a row behind the one before. A long pair takes a warp. */
-#include "align/banded.h"
-#include "queue.cuh"
-#include "score_cells.cuh"
+/* Smith-Waterman scores and alignments: dealing the pairs, and the kernels for short ones. */
+#include "align/rows.h"
+#include "score.cuh"
+#include "score_short.cuh"
 
 namespace gpu
 {
 namespace
 {
 
-constexpr uint32_t SCORE_THREADS = 128, BLOCKS_A_PROCESSOR = 16;
-
-/* Lanes and their columns, for queries of up to 104, 152, 256 and 512 bases. */
-#define FOR_EACH_SHAPE(X) X(0, 8, 13) X(1, 8, 19) X(2, 16, 16) X(3, 32, 16)
-
-/* Two lists of pairs for each shape, for quick and general cells, and one of the banded. */
-constexpr uint32_t BANDED_LIST = 8, N_LISTS = 9;
-
-struct pair_lists {
-    uint32_t *sizes, *members;
-    uint32_t capacity;
-
-    __device__ uint32_t *list(uint32_t number) const
-    {
-        return members + (size_t)number * capacity;
-    }
-};
+constexpr uint32_t SCORE_THREADS = 128, BLOCK_WARPS = SCORE_THREADS / WARP;
 
 __device__ bool is_all_definite(const uint8_t *letters, uint32_t length)
 {
     bool definite = true;
-    for (uint32_t at = 0; at < length; at += 8) {
-        const uint64_t word = *(const uint64_t *)(letters + at);
+    for (uint32_t at = 0; at < length; at += sizeof(uint4)) {
+        const uint4 loaded = *(const uint4 *)(letters + at);
+        const uint32_t words[] = {loaded.x, loaded.y, loaded.z, loaded.w};
 #pragma unroll
-        for (uint32_t i = 0; i < 8; i++)
-            definite &= at + i >= length || base_is_definite(word >> 8 * i & 31);
+        for (uint32_t i = 0; i < sizeof(uint4); i++)
+            definite &= at + i >= length || base_is_definite(words[i / 4] >> 8 * (i % 4) & 31);
     }
     return definite;
 }
 
 __device__ uint32_t list_for(const pair_set &set, const pair &p, const scoring &s)
 {
-    if (pair_is_banded(&p))
+    if (!pair_is_short(&p))
         return BANDED_LIST;
     uint32_t shape = 0;
-#define COUNT_IF_TOO_NARROW(number, lanes, columns) shape += p.query_length > (lanes) * (columns);
+#define COUNT_IF_TOO_NARROW(number, lanes, share) shape += p.query_length > (lanes) * (share);
     FOR_EACH_SHAPE(COUNT_IF_TOO_NARROW)
     const bool quick = quick_cells::suits(s, p.query_length) &&
                        is_all_definite(pair_query(&set, &p), p.query_length);
     return 2 * shape + !quick;
 }
 
-__global__ void deal_kernel(pair_set set, scoring s, pair_lists lists)
+__global__ void deal_kernel(pair_set set, scoring s, pair_lists lists, bool traced)
 {
     const uint32_t index = thread_number(), lane = threadIdx.x % WARP;
-    const uint32_t list = index < set.count ? list_for(set, set.pairs[index], s) : N_LISTS;
+    const pair p = index < set.count ? set.pairs[index] : pair{};
+    const uint32_t list = index < set.count ? list_for(set, p, s) : N_LISTS;
     const uint32_t peers = __match_any_sync(WHOLE_WARP, list), leader = __ffs((int)peers) - 1;
     if (list == N_LISTS)
         return;
-    uint32_t first = lane == leader ? atomicAdd(&lists.sizes[list], __popc(peers)) : 0;
+    pair_census *census = lists.census;
+    uint32_t first = lane == leader ? atomicAdd(&census->sizes[list], __popc(peers)) : 0;
     first = __shfl_sync(peers, first, leader);
     lists.list(list)[first + __popc(peers & ((1u << lane) - 1))] = index;
+    if (p.target_length > census->longest_targets[list])
+        atomicMax(&census->longest_targets[list], p.target_length);
+    if (list == BANDED_LIST) {
+        const uint64_t size = banded_scratch_size(&set, &p, &s, traced);
+        lists.scratch_offsets[index] = claim(&census->scratch_size, size);
+        keep_largest(&census->largest_scratch, size);
+    }
 }
 
-/* One of a group's two pairs. A missing one is empty. */
-struct side {
-    pair *owner;
-    const uint8_t *query, *target;
-    uint32_t query_length, target_length;
-
-    __device__ side(const pair_set &set, const uint32_t *list, uint32_t size, uint32_t index)
-        : owner(index < size ? set.pairs + list[index] : nullptr)
-    {
-        const pair p = owner ? *owner : pair{};
-        query = pair_query(&set, &p);
-        target = pair_target(&set, &p);
-        query_length = p.query_length;
-        target_length = p.target_length;
-    }
-
-    __device__ uint32_t column(uint32_t at, uint32_t half) const
-    {
-        const uint32_t letter = at < query_length ? query[at] : BASE_N;
-        return (letter_selector(letter, half) | !base_is_definite(letter) << 23) << 8 * half;
-    }
-
-    /* Rows before and after the target are ambiguous, and so cannot raise the best score. */
-    __device__ uint32_t row(uint32_t at) const
-    {
-        return at < target_length ? target[at] : BASE_N;
-    }
+struct short_work {
+    const uint32_t *list;
+    uint32_t size;
+    uint32_t *matrices, matrix_words; /* one for each warp */
 };
 
-template <class cells, uint32_t LANES, uint32_t COLUMNS>
-__device__ uint32_t best_scores(const side &a, const side &b, const cells &rule,
-                                const uint32_t *tables)
-{
-    const uint32_t lane = threadIdx.x % LANES;
-    uint32_t columns[COLUMNS], kept[COLUMNS], down[COLUMNS];
-#pragma unroll
-    for (uint32_t k = 0; k < COLUMNS; k++) {
-        columns[k] = a.column(lane * COLUMNS + k, 0) | b.column(lane * COLUMNS + k, 1);
-        kept[k] = rule.zero();
-        down[k] = 0;
-    }
-    uint32_t n_rows = max(a.target_length, b.target_length);
-    for (uint32_t distance = LANES; distance < WARP; distance *= 2)
-        n_rows = max(n_rows, __shfl_xor_sync(WHOLE_WARP, n_rows, distance));
-
-    uint32_t best = 0, along = 0, corner = rule.zero();
-    uint32_t letter_a = a.row(-lane), letter_b = b.row(-lane);
-    for (uint32_t step = 1; step < n_rows + LANES; step++) {
-        const uint32_t table_a = tables[letter_a], table_b = tables[letter_b];
-        letter_a = a.row(step - lane);
-        letter_b = b.row(step - lane);
-        uint32_t diagonal = corner, previous = 0;
-        corner = __shfl_up_sync(WHOLE_WARP, kept[COLUMNS - 1], 1, LANES);
-        along = __shfl_up_sync(WHOLE_WARP, along, 1, LANES);
-        if (lane == 0) {
-            corner = rule.zero();
-            along = 0;
-        }
-#pragma unroll
-        for (uint32_t k = 0; k < COLUMNS; k++) {
-            const uint32_t above = kept[k];
-            const uint32_t score = rule.advance(columns[k], permute(table_a, table_b, columns[k]),
-                                                diagonal, kept[k], down[k], along);
-            diagonal = above;
-            if (k % 2 || k + 1 == COLUMNS)
-                best = __vimax3_s16x2(best, score, previous);
-            previous = score;
-        }
-    }
-    for (uint32_t distance = 1; distance < LANES; distance *= 2)
-        best = __vmaxs2(best, __shfl_xor_sync(WHOLE_WARP, best, distance));
-    return best;
-}
-
-template <class cells, uint32_t LANES, uint32_t COLUMNS>
+template <class keeper, class cells, uint32_t LANES, uint32_t SHARE>
 __global__ void __launch_bounds__(SCORE_THREADS)
-    short_kernel(pair_set set, scoring s, pair_lists lists, uint32_t list)
+    short_kernel(const __grid_constant__ pair_set set, const __grid_constant__ scoring s,
+                 short_work work)
 {
     __shared__ uint32_t tables[BASE_N + 1];
     if (threadIdx.x < sizeof tables)
@@ -147,47 +73,73 @@ __global__ void __launch_bounds__(SCORE_THREADS)
             substitution_score(&s, threadIdx.x / 4, 1 << threadIdx.x % 4) + cells::table_bias(s);
     __syncthreads();
     const cells rule(s);
-    const uint32_t size = lists.sizes[list], own = threadIdx.x % WARP / LANES * 2;
-    const uint32_t stride = gridDim.x * (SCORE_THREADS / LANES * 2);
-    for (uint32_t first = thread_number() / WARP * (WARP / LANES * 2); first < size;
-         first += stride) {
-        const side a(set, lists.list(list), size, first + own),
-            b(set, lists.list(list), size, first + own + 1);
-        const uint32_t best = best_scores<cells, LANES, COLUMNS>(a, b, rule, tables);
-        if (threadIdx.x % LANES == 0 && a.owner)
-            a.owner->result = best & 0xffff;
-        if (threadIdx.x % LANES == 0 && b.owner)
-            b.owner->result = best >> 16;
+    const uint32_t own = threadIdx.x % WARP / LANES * 2, lane = threadIdx.x % LANES;
+    const uint32_t warp = thread_number() / WARP, stride = gridDim.x * (SCORE_THREADS / LANES * 2);
+    for (uint32_t first = warp * (WARP / LANES * 2); first < work.size; first += stride) {
+        const side a(set, work.list, work.size, first + own),
+            b(set, work.list, work.size, first + own + 1);
+        keeper out(work.matrices + (size_t)warp * work.matrix_words);
+        fill_matrices<cells, LANES, SHARE>(a, b, rule, tables, out);
+        out.finish(set, s, lane == 0 ? a.owner : lane == 1 ? b.owner : nullptr);
     }
 }
 
-__global__ void banded_kernel(const __grid_constant__ pair_set set,
-                              const __grid_constant__ scoring s, pair_lists lists)
+/* Warps that need a matrix are no more than can run at once. */
+template <class keeper, class cells, uint32_t LANES, uint32_t SHARE>
+void align_short(queue *q, const pair_set &set, const scoring &s, const pair_lists &lists,
+                 const pair_census &census, uint32_t list)
 {
-    const uint32_t stride = gridDim.x * (SCORE_THREADS / WARP);
-    for (uint32_t i = thread_number() / WARP; i < lists.sizes[BANDED_LIST]; i += stride)
-        score_banded_pair(&set, lists.list(BANDED_LIST)[i], &s, threadIdx.x % WARP, WARP);
+    const auto kernel = short_kernel<keeper, cells, LANES, SHARE>;
+    short_work work = {lists.list(list), census.sizes[list], nullptr,
+                       (census.longest_targets[list] + LANES) * keeper::STEP_WORDS};
+    uint64_t blocks = blocks_for(work.size, SCORE_THREADS / LANES * 2);
+    int resident;
+    if (blocks && work.matrix_words &&
+        note(q,
+             cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, SCORE_THREADS, 0))) {
+        const uint64_t block_size = BLOCK_WARPS * sizeof(uint32_t) * work.matrix_words;
+        blocks = MIN_OF(blocks, (uint64_t)resident * chip.n_processors);
+        blocks = MIN_OF(blocks, matrix_budget() / block_size + 1);
+        work.matrices = (uint32_t *)reserve(q, q->matrices, blocks * block_size);
+    }
+    launch(q, kernel, (uint32_t)blocks, SCORE_THREADS, set, s, work);
+}
+
+template <template <class, uint32_t, uint32_t> class keeper>
+void align_pairs(queue *q, const pair_set &set, const scoring &s, bool traced)
+{
+    pair_census census;
+    pair_lists lists;
+    lists.capacity = set.count;
+    lists.census = (pair_census *)reserve(
+        q, q->scratch, sizeof census + set.count * (sizeof(uint64_t) + N_LISTS * sizeof(uint32_t)));
+    lists.scratch_offsets = (uint64_t *)(lists.census + 1);
+    lists.members = (uint32_t *)(lists.scratch_offsets + set.count);
+    clear(q, lists.census, sizeof census);
+    launch(q, deal_kernel, blocks_for(set.count, SCORE_THREADS), SCORE_THREADS, set, s, lists,
+           traced);
+    copy(q, &census, lists.census, sizeof census);
+    if (!note(q, cudaStreamSynchronize(q->stream)))
+        return;
+#define ALIGN_WITH(cells, lanes, share, list) \
+    align_short<keeper<cells, lanes, share>, cells, lanes, share>(q, set, s, lists, census, list);
+#define ALIGN_SHAPE(number, lanes, share)               \
+    ALIGN_WITH(quick_cells, lanes, share, 2 * (number)) \
+    ALIGN_WITH(general_cells, lanes, share, 2 * (number) + 1)
+    FOR_EACH_SHAPE(ALIGN_SHAPE)
+    align_banded(q, set, s, lists, census, traced);
 }
 
 } // namespace
 
 void score(queue *q, const pair_set *set, const scoring *s)
 {
-    uint32_t *sizes =
-        (uint32_t *)reserve(q, q->scratch, N_LISTS * (set->count + (size_t)1) * sizeof *sizes);
-    const pair_lists lists = {sizes, sizes + N_LISTS, set->count};
-    clear(q, sizes, N_LISTS * sizeof *sizes);
-    launch(q, deal_kernel, blocks_for(set->count, SCORE_THREADS), SCORE_THREADS, *set, *s, lists);
+    align_pairs<scorer>(q, *set, *s, false);
+}
 
-    const uint32_t blocks =
-        min(blocks_for(set->count, SCORE_THREADS / WARP), chip.n_processors * BLOCKS_A_PROCESSOR);
-#define LAUNCH_SHAPE(number, lanes, columns)                                                       \
-    launch(q, short_kernel<quick_cells, lanes, columns>, blocks, SCORE_THREADS, *set, *s, lists,   \
-           2u * (number));                                                                         \
-    launch(q, short_kernel<general_cells, lanes, columns>, blocks, SCORE_THREADS, *set, *s, lists, \
-           2u * (number) + 1);
-    FOR_EACH_SHAPE(LAUNCH_SHAPE)
-    launch(q, banded_kernel, blocks, SCORE_THREADS, *set, *s, lists);
+void trace(queue *q, const pair_set *set, const scoring *s)
+{
+    align_pairs<tracer>(q, *set, *s, true);
 }
 
 } // namespace gpu

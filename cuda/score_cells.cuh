@@ -34,6 +34,8 @@ SHARED uint32_t letter_selector(uint32_t letter, uint32_t half)
 class general_cells
 {
   public:
+    using stored = int16_t;
+
     __device__ explicit general_cells(const scoring &s)
         : extend(both_halves(-s.extend)), first_step(both_halves(-s.open - s.extend))
     {
@@ -71,6 +73,9 @@ class general_cells
 class quick_cells
 {
   public:
+    /* With the scorings that suit, neighbouring cells differ by less than this can hold. */
+    using stored = int8_t;
+
     __device__ explicit quick_cells(const scoring &s)
         : extend(both_halves(-s.extend)), first_step(both_halves(0x8000 | (s.open + s.extend)))
     {

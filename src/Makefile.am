@@ -18,6 +18,7 @@ bamsift_SOURCES = \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/own_rules.c \
+	src/cli/pairwise.c \
 	src/cli/progress.c \
 	src/cli/progress.h \
 	src/cli/qc.c \
@@ -42,8 +43,16 @@ noinst_LIBRARIES += $(ENGINE_ARCHIVES)
 libbamsift_a_SOURCES = \
 	src/align/banded.h \
 	src/align/edits.h \
+	src/align/narrow.h \
+	src/align/offsets.h \
 	src/align/pairs.h \
+	src/align/planes.h \
+	src/align/rows.h \
 	src/align/snake.h \
+	src/align/sweep.h \
+	src/align/traceback.h \
+	src/align/wide.h \
+	src/align/words.h \
 	src/base/copies.c \
 	src/base/copies.h \
 	src/base/error.h \
@@ -81,17 +90,21 @@ libbamsift_a_SOURCES = \
 	src/census/sparse.h \
 	src/census/split.c \
 	src/census/split.h \
+	src/cpu/align.h \
 	src/cpu/backend.c \
 	src/cpu/codec.c \
 	src/cpu/cpu.h \
+	src/cpu/letters.h \
 	src/cpu/queue.h \
 	src/cpu/score_lanes.h \
 	src/cpu/sort.c \
 	src/cpu/split.c \
+	src/cpu/vector.h \
 	src/engine/branch.c \
 	src/engine/budget.c \
 	src/engine/census.c \
 	src/engine/choose.c \
+	src/engine/choose.h \
 	src/engine/decode.c \
 	src/engine/duplicates.c \
 	src/engine/emit.c \
@@ -113,6 +126,7 @@ libbamsift_a_SOURCES = \
 	src/engine/merge.c \
 	src/engine/module.c \
 	src/engine/module.h \
+	src/engine/pairwise_plan.h \
 	src/engine/plan.h \
 	src/engine/progress.c \
 	src/engine/progress.h \
@@ -182,6 +196,20 @@ libbamsift_a_SOURCES = \
 	src/io/source_shard.c \
 	src/io/spill.c \
 	src/io/spill.h \
+	src/io/text.c \
+	src/io/text.h \
+	src/pairwise/align.c \
+	src/pairwise/align.h \
+	src/pairwise/align_long.c \
+	src/pairwise/align_print.c \
+	src/pairwise/mutant.c \
+	src/pairwise/mutant.h \
+	src/pairwise/mutant_read.c \
+	src/pairwise/pairwise.h \
+	src/pairwise/read.c \
+	src/pairwise/run.c \
+	src/pairwise/run.h \
+	src/pairwise/snake.c \
 	src/record/bam1.c \
 	src/record/bam1.h \
 	src/record/bases.h \
@@ -244,6 +272,7 @@ libbamsift_a_SOURCES = \
 	src/report/verdicts.c \
 	src/report/verdicts.h \
 	src/stage/backend.h \
+	src/stage/best_path.h \
 	src/stage/calmd.h \
 	src/stage/census.h \
 	src/stage/census_depth.h \
@@ -280,7 +309,7 @@ libbamsift_a_SOURCES = \
 	src/stage/work.h
 
 # Built once for each instruction set; the program chooses among them when it runs.
-KERNEL_SOURCES = src/cpu/kernels.c src/cpu/scan.c src/cpu/score.c
+KERNEL_SOURCES = src/cpu/edits.c src/cpu/kernels.c src/cpu/letters.c src/cpu/offsets.c src/cpu/scan.c src/cpu/score.c src/cpu/score_rows.c
 KERNEL_CFLAGS = $(AM_CFLAGS) -fwrapv -ftree-vectorize -fvect-cost-model=dynamic
 KERNEL_ARCHIVES = libbaseline.a
 libbaseline_a_SOURCES = $(KERNEL_SOURCES)

@@ -9,13 +9,18 @@ bamsift_kernels_SOURCES = \
 	test/kernels/edits.c \
 	test/kernels/inflate.c \
 	test/kernels/kernels.h \
+	test/kernels/letters.c \
 	test/kernels/main.c \
+	test/kernels/offsets.c \
 	test/kernels/pairs.c \
 	test/kernels/pairs.h \
 	test/kernels/samples.c \
 	test/kernels/samples.h \
 	test/kernels/score.c \
 	test/kernels/split.c \
+	test/kernels/sweep.c \
+	test/kernels/textbook.c \
+	test/kernels/textbook.h \
 	test/kernels/trial.c \
 	test/kernels/trial.h
 

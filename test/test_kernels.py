@@ -2,7 +2,19 @@
 
 import pytest
 
-KERNELS = ("inflate", "deflate", "split", "prefix_sum", "sort", "snake", "confirm_edits", "score")
+KERNELS = (
+    "inflate",
+    "deflate",
+    "split",
+    "prefix_sum",
+    "sort",
+    "snake",
+    "confirm_edits",
+    "score",
+    "trace",
+    "sweep_matrices",
+    "tally_slides",
+)
 
 
 def backend_options(device):
@@ -21,4 +33,8 @@ def test_kernel_equals_its_definition(built, device, kernel):
 def test_timing_covers_every_kernel(built, device, sample):
     harness = built("bamsift-kernels")
     lines = harness.lines(backend_options(device), "--time --quick --bam", sample.path)
-    assert {line.split()[0] for line in lines if "/s" in line} == set(KERNELS)
+    assert {line.split()[0] for line in lines if "/s" in line} - {"letters"} == set(KERNELS)
+
+
+def test_bases_are_read_from_text_as_htslib_reads_them(built):
+    assert "passed" in built("bamsift-kernels").text("letters")

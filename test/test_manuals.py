@@ -24,7 +24,9 @@ def test_every_command_has_a_manual(bamsift):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_manual_has_every_option(bamsift, command):
-    pages = ["bamsift", f"bamsift-{command}"] + ["bamsift-view"] * (command == "filter")
+    pages = ["bamsift", f"bamsift-{command}"] + ["bamsift-filter", "bamsift-view"] * (
+        command in ("filter", "rescore")
+    )
     manual = "".join((MANUALS / f"{page}.1").read_text() for page in pages)
     manual += FASTQ_MANUAL.read_text() * (command in ("filter", "qc"))
     rows = re.findall(r"^ {2,6}(?:-(.), )?-(\S+)", bamsift.text(command, "--help"), re.M)

@@ -2,11 +2,13 @@
 
 import dataclasses
 import random
+import re
 
 import pytest
 
 from helpers import aligned_read, parse_cigar, read_bam, write_sample
-from helpers.definitions import count_errors, rescore, within_edits
+from helpers.definitions import count_errors, rescore, resolved_seq, within_edits
+from helpers.sequences import follow_cigar
 
 
 def rescored(bamsift, sample, *options):
@@ -81,3 +83,72 @@ def test_a_read_with_more_operations_than_the_cigar_field_holds(bamsift, genome,
     assert got.tag("ym") == count_errors(record, len(bases), bases).mismatches
     assert scores(got) == rescore(record, bases, (9, 4, 1, 1), band=2)
     assert got.tag("ys") > 0xFFFF
+
+
+def score_of_best_path(record, reference, scoring):
+    """What yo and ya are worth, having checked that they cover SEQ and skip only its introns."""
+    at, target, path = record.tag("yo") - 1, "", []
+    before, cigar, after = re.fullmatch(r"(?:(\d+)S)?(.*?)(?:(\d+)S)?", record.tag("ya")).groups()
+    for length, op in parse_cigar(cigar):
+        target += reference[at : at + length] * (op in "=XD")
+        at += length * (op != "I")
+        if op != "N":
+            path.append([length + path.pop()[0] if path and path[-1][1] == op else length, op])
+    query = resolved_seq(record, reference)[int(before or 0) : len(record.seq) - int(after or 0)]
+    score, *passed = follow_cigar("".join(f"{n}{op}" for n, op in path), target, query, scoring)
+    assert passed == [len(target), len(query)]
+    assert sum(n for n, op in parse_cigar(cigar) if op == "N") <= record.total("N")
+    return score
+
+
+@pytest.mark.parametrize(
+    ("scoring", "options"), [((1, 4, 6, 1), ""), ((9, 2, 0, 3), "--flank 600 --band 7")]
+)
+def test_each_traceback_gives_its_score(bamsift, sample, scoring, options):
+    options += f" --scoring {','.join(map(str, scoring))}"
+    traced = bamsift("rescore --traceback --reference", sample.fasta, sample.path, options)
+    output = read_bam(traced.stdout).records
+    assert list(map(scores, output)) == list(map(scores, rescored(bamsift, sample, options)))
+    for record in output:
+        if record.tag("ys"):
+            worth = score_of_best_path(record, sample.reference_of(record), scoring)
+            assert worth == record.tag("ys"), record
+        else:
+            assert not {"yo", "ya"} & set(record.tags)
+    again = bamsift("rescore --traceback --reference", sample.fasta, options, stdin=traced.stdout)
+    assert read_bam(again.stdout).records == output
+
+
+def test_tracebacks_that_can_be_worked_out_on_paper(bamsift, genome, tmp_path):
+    def read(cigar):
+        return aligned_read(cigar, genome, 4, 1000, parse_cigar(cigar))
+
+    clipped = dataclasses.replace(read("100M"), position=1030, cigar=parse_cigar("30S70M"))
+    cases = [
+        (read("100M"), (1001, "100=")),
+        (read("1=1X96=1X1="), (1003, "2S96=2S")),
+        (read("50M2000N50M"), (1001, "50=2000N50=")),
+        (read("20=1X29=2000N50M"), (1001, "20=1X29=2000N50=")),
+        (read("1X300N400=1X400="), (1302, "1S400=1X400=")),
+        (clipped, (1001, "100=")),
+    ]
+    sample = write_sample(tmp_path, genome, [record for record, _ in cases])
+    found = [(got.tag("yo"), got.tag("ya")) for got in rescored(bamsift, sample, "--traceback")]
+    assert found == [wanted for _, wanted in cases]
+
+
+def test_rules_on_score_and_gain(bamsift, sample):
+    def reasons(record):
+        if not record.aligned:
+            return "score,gain"
+        score, gain = scores(record)
+        failed = ["score"] * (score < 60) + ["gain"] * (gain > 2) if record.seq else []
+        return ",".join(failed) or None
+
+    wanted = list(map(reasons, rescored(bamsift, sample)))
+    assert set(wanted) == {None, "score", "gain", "score,gain"}
+    rules = ("filter --min-score 60 --max-gain 2 --reference", sample.fasta, sample.path)
+    assert [got.tag("yr") for got in read_bam(bamsift(*rules, "--mark").stdout).records] == wanted
+    assert [got.name for got in read_bam(bamsift(*rules).stdout).records] == [
+        record.name for record, failed in zip(sample.records, wanted, strict=True) if not failed
+    ]

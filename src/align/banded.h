@@ -1,62 +1,88 @@
-/* Local alignment score of a long query, within a band around its own path. Lanes take neighbouring
- * columns of a row; gaps along the row come from a running maximum across them. */
+/* Local alignment of a long query within a band around its own path, a row at a time. A short query
+ * with a long target comes here too, with a band that covers everything.
+ *
+ * To trace it, every STRIP_ROWS-th row is kept. Each strip that the way back crosses is then
+ * computed again from the row above it, with all of its rows kept. */
 #ifndef BAMSIFT_ALIGN_BANDED_H
 #define BAMSIFT_ALIGN_BANDED_H
 
-#include "align/snake.h"
+#include "align/rows.h"
 
-/* Negative scores never matter to a local alignment, so 0 also stands for cells off the band. */
-SHARED void score_banded_pair(const struct pair_set *set, uint32_t index,
-                              const struct scoring *scoring, uint32_t lane, uint32_t lanes)
+/* Each back end's own two functions. The first computes the row for query base `index`, and raises
+ * the lane's peak; only with `locate` need it say where that is. */
+struct row_sweeper;
+SHARED void advance_band_row(const struct row_sweeper *sweeper, const struct band_row *above,
+                             const struct band_row *row, int32_t index, bool locate,
+                             struct peak *peak);
+/* Moves a row that only the next one will read to faster memory, if there is any. */
+SHARED void place_passing_row(const struct row_sweeper *sweeper, struct band_row *row);
+
+struct strip {
+    const struct band *band;
+    struct shelf rows;
+    struct band_row above;
+    int32_t top;
+};
+
+SHARED int32_t read_strip(const void *matrix, int32_t row, int32_t column, int32_t near)
 {
-    struct pair *pair = &set->pairs[index];
-    const uint8_t *query = pair_query(set, pair), *target = pair_target(set, pair);
-    int32_t rows = (int32_t)pair->query_length, columns = (int32_t)pair->target_length;
-    int32_t *path = pair_path(set, pair), *scores = path + rows, *gaps_down = scores + columns;
-    int32_t extend = scoring->extend, first_step = scoring->open + extend;
-    int32_t best = 0, above_first = 0, above_end = 0;
+    const struct strip *strip = (const struct strip *)matrix;
+    struct band_row cells = strip->above;
+    (void)near;
+    if (row > strip->top)
+        cells = shelf_row(&strip->rows, strip->band, row - 1 - strip->top, row - 1);
+    return column > cells.span.first && column <= cells.span.end ? cells.scores[column - 1] : 0;
+}
 
-    for (int32_t row = 0; row < rows; row++) {
-        int32_t reach = row + 1 < rows ? MAX_OF(path[row], path[row + 1] - 1) : path[row];
-        int32_t first = (int32_t)clamp_i64((int64_t)path[row] - scoring->band, 0, columns);
-        int32_t end = (int32_t)clamp_i64((int64_t)reach + scoring->band + 1, 0, columns);
-        int32_t corner = first > above_first && first <= above_end ? scores[first - 1] : 0;
-        int32_t gap_along = 0;
-        uint32_t letter = query[row];
-        for (int32_t start = first; start < end; start += (int32_t)lanes) {
-            int32_t column = start + (int32_t)lane;
-            int32_t above = column < above_end ? scores[column] : 0;
-            int32_t diagonal = lane_below(above, 1), score = 0, gap_down = 0;
-            diagonal = lane ? diagonal : corner;
-            corner = lane_last(above);
-            if (column < above_end)
-                gap_down = MAX_OF(gaps_down[column] - extend, MAX_OF(above - first_step, 0));
-            if (column < end)
-                score = diagonal + substitution_score(scoring, letter, target[column]);
-            score = MAX_OF(score, gap_down);
-
-            /* The best gap along the row that reaches the next column. */
-            int32_t leaving = MAX_OF(score - first_step, lane ? 0 : gap_along - extend);
-            for (uint32_t distance = 1; distance < lanes; distance *= 2) {
-                int32_t extended = lane_below(leaving, distance) - extend * (int32_t)distance;
-                leaving = MAX_OF(leaving, extended);
-            }
-            int32_t arriving = lane_below(leaving, 1);
-            score = MAX_OF(score, lane ? arriving : gap_along);
-            gap_along = lane_last(MAX_OF(leaving, 0));
-            if (column < end) {
-                scores[column] = score;
-                gaps_down[column] = gap_down;
-                best = MAX_OF(best, score);
-            }
+/* The last lane follows the trail, and tells the others where it has got to. */
+SHARED void trace_band(const struct row_sweeper *sweeper, const struct band *band,
+                       const struct shelf *kept, struct trail *trail, const struct scoring *scoring,
+                       uint32_t lane, uint32_t lanes)
+{
+    struct strip strip;
+    strip.band = band;
+    strip.rows = shelf_at(kept->cells + 2 * kept->size, band, STRIP_ROWS);
+    while (lane_last(trail->at.score) > 0) {
+        int32_t bottom = lane_last(trail->at.row), number = (bottom - 1) / STRIP_ROWS;
+        strip.top = number * STRIP_ROWS;
+        strip.above = shelf_row(kept, band, MAX_OF(number - 1, 0), strip.top - 1);
+        struct band_row above = strip.above;
+        struct peak ignored = {0, 0, 0};
+        for (int32_t index = strip.top; index < bottom; index++) {
+            struct band_row row = shelf_row(&strip.rows, band, index - strip.top, index);
+            advance_band_row(sweeper, &above, &row, index, false, &ignored);
+            above = row;
         }
-        above_first = first;
-        above_end = end;
+        if (lane == lanes - 1)
+            trail_follow(trail, scoring, strip.top, true, read_strip, &strip);
         lanes_meet();
     }
-    best = lanes_largest(best, lanes);
-    if (lane == 0)
-        pair->result = best;
+    if (lane == lanes - 1)
+        trail_end(trail);
+}
+
+SHARED void align_banded_pair(const struct pair_set *set, struct pair *pair,
+                              const struct scoring *scoring, const struct row_sweeper *sweeper,
+                              int32_t *scratch, bool traced, uint32_t lane, uint32_t lanes)
+{
+    struct band band = band_of(set, pair, scoring);
+    struct shelf kept = shelf_at(scratch, &band, count_strips(&band, traced));
+    struct band_row above = shelf_row(&kept, &band, 0, -1);
+    struct peak peak = {0, 0, 0};
+    for (int32_t index = 0; index < band.rows; index++) {
+        struct band_row row = shelf_row(&kept, &band, traced ? index / STRIP_ROWS : 0, index);
+        if (!traced || (index + 1) % STRIP_ROWS)
+            place_passing_row(sweeper, &row);
+        advance_band_row(sweeper, &above, &row, index, traced, &peak);
+        above = row;
+    }
+    peak = lanes_best_peak(peak, lanes);
+    pair->result = peak.score;
+    if (traced) {
+        struct trail trail = trail_begin(pair_query(set, pair), pair_target(set, pair), peak,
+                                         pair_alignment(set, pair));
+        trace_band(sweeper, &band, &kept, &trail, scoring, lane, lanes);
+    }
 }
 
 #endif

@@ -1,40 +1,40 @@
-/* Whether a query is within a limit of edits of some stretch of a target, by Myers' bit vectors
- * (JACM 1999). The matrix is done in strips of 64 query bases a lane; lanes run a column apart,
- * each handing the change along its bottom row to the next. */
+/* Whether a query is within a limit of edits of a target, by Myers' bit vectors (JACM 1999). The
+ * matrix is done in strips of 64 query bases a lane; lanes run a column apart, each handing the
+ * change along its bottom row to the next. */
 #ifndef BAMSIFT_ALIGN_EDITS_H
 #define BAMSIFT_ALIGN_EDITS_H
 
-#include "align/pairs.h"
+#include "align/planes.h"
+#include "align/words.h"
 
 struct edit_strip {
-    uint64_t planes[4], known; /* the query's letters, a bit of each at a time */
+    uint64_t planes[N_PLANES]; /* of the query */
     uint64_t rises, falls;     /* the changes down the current column */
     uint32_t rows;
 };
 
-SHARED struct edit_strip edit_strip_begin(const uint8_t *query, int64_t first, int64_t length)
+SHARED struct edit_strip edit_strip_begin(const struct packed *query, int64_t first, int64_t length)
 {
     struct edit_strip strip;
-    memset(&strip, 0, sizeof strip);
-    strip.rows = (uint32_t)clamp_i64(length - first, 0, 64);
+    struct planes low = block_at(query, (int32_t)(first / PLANE_BASES));
+    struct planes high = block_at(query, (int32_t)(first / PLANE_BASES) + 1);
+    for (uint32_t p = 0; p < N_PLANES; p++)
+        strip.planes[p] = (uint64_t)high.bits[p] << 32 | low.bits[p];
     strip.rises = UINT64_MAX;
-    for (uint32_t row = 0; row < strip.rows; row += 8) {
-        /* The multiplication gathers the lowest bit of each byte. */
-        const uint64_t lowest = 0x0101010101010101, gather = 0x0102040810204080;
-        uint64_t letters = load_u64(query + first + row);
-        for (uint32_t bit = 0; bit < 4; bit++)
-            strip.planes[bit] |= (letters >> bit & lowest) * gather >> 56 << row;
-        strip.known |= (~letters >> 4 & lowest) * gather >> 56 << row;
-    }
+    strip.falls = 0;
+    strip.rows = (uint32_t)clamp_i64(length - first, 0, 64);
     return strip;
 }
 
-/* Moves one column on, given the change along the row above. Returns that along the bottom row. */
-SHARED int32_t edit_strip_advance(struct edit_strip *strip, uint32_t letter, int32_t above)
+/* Moves on to a column, given the change along the row above. Returns that along the bottom row. */
+SHARED int32_t edit_strip_advance(struct edit_strip *strip, const struct packed *target,
+                                  uint32_t column, int32_t above)
 {
-    uint64_t equal = strip->known;
-    for (uint32_t bit = 0; bit < 4; bit++)
-        equal &= strip->planes[bit] ^ ((uint64_t)(letter >> bit & 1) - 1);
+    struct planes letters = target->blocks[column / PLANE_BASES];
+    uint64_t equal = UINT64_MAX;
+    UNROLLED
+    for (uint32_t p = 0; p < N_PLANES; p++)
+        equal &= strip->planes[p] ^ ((uint64_t)(letters.bits[p] >> column % PLANE_BASES & 1) - 1);
     uint64_t vertical = equal | strip->falls;
     equal |= above < 0;
     uint64_t horizontal = (((equal & strip->rises) + strip->rises) ^ strip->rises) | equal;
@@ -48,34 +48,35 @@ SHARED int32_t edit_strip_advance(struct edit_strip *strip, uint32_t letter, int
     return below;
 }
 
-/* Only the columns that an alignment within the limit could cross are computed. Those outside are
- * taken to rise by one a step, which never underestimates. */
-SHARED bool within_edits(const struct pair_set *set, const struct pair *pair, uint32_t lane,
-                         uint32_t lanes)
+/* Only the columns that the diagonals from `lowest` to `highest` cross are computed. Those outside
+ * are taken to rise by one a step, which never underestimates. */
+SHARED bool within_edits(const struct pair_set *set, const struct pair *pair, int64_t lowest,
+                         int64_t highest, uint32_t lane, uint32_t lanes)
 {
-    const uint8_t *query = pair_query(set, pair), *target = pair_target(set, pair);
-    int8_t *changes = (int8_t *)pair_work_area(set, pair);
+    struct packed query = packed_query(set, pair), target = packed_target(set, pair);
+    int8_t *changes = (int8_t *)(target.blocks + target.n_blocks);
     int64_t length = pair->query_length, window = pair->target_length, limit = pair->limit;
     int64_t done_until = 0;
     int32_t corner = 0; /* the distance above the strip, left of its first column */
+    int32_t distance = 0;
     if (length > window + limit)
         return false;
     for (int64_t top = 0; top < length; top += 64 * (int64_t)lanes) {
         int64_t bottom = MIN_OF(top + 64 * (int64_t)lanes, length);
-        int64_t first = MAX_OF(top - limit, 0), next_first = bottom - limit;
-        int64_t end = MIN_OF(bottom + window - length + limit, window);
-        struct edit_strip strip = edit_strip_begin(query, top + 64 * (int64_t)lane, length);
-        int32_t distance = corner + (int32_t)(bottom - top), least = distance, change = 0;
-        corner = distance;
+        int64_t first = MAX_OF(top + lowest, 0), next_first = bottom + lowest;
+        int64_t end = MIN_OF(bottom + highest, window);
+        struct edit_strip strip = edit_strip_begin(&query, top + 64 * (int64_t)lane, length);
+        distance = corner += (int32_t)(bottom - top);
+        int32_t least = distance, change = 0;
         for (int64_t step = first; step < end + lanes - 1; step++) {
             int64_t column = step - lane;
             change = lane_below(change, 1);
             if (column < first || column >= end)
                 continue;
             if (lane == 0)
-                change = top == 0 ? 0 : column < done_until ? changes[column] : 1;
+                change = top == 0 ? set->whole : column < done_until ? changes[column] : 1;
             if (strip.rows)
-                change = edit_strip_advance(&strip, target[column], change);
+                change = edit_strip_advance(&strip, &target, (uint32_t)column, change);
             if (lane == lanes - 1)
                 changes[column] = (int8_t)change;
             distance += change;
@@ -88,16 +89,7 @@ SHARED bool within_edits(const struct pair_set *set, const struct pair *pair, ui
         done_until = end;
         lanes_meet();
     }
-    return true;
-}
-
-/* Settles a pair that the snake let through. */
-SHARED void confirm_pair(const struct pair_set *set, uint32_t index, uint32_t lane, uint32_t lanes)
-{
-    struct pair *pair = &set->pairs[index];
-    if (lane_last(pair->result) == PAIR_WITHIN && !within_edits(set, pair, lane, lanes) &&
-        lane == 0)
-        pair->result = PAIR_TOO_FAR;
+    return !set->whole || lane_last(distance) <= limit;
 }
 
 #endif

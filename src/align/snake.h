@@ -1,60 +1,51 @@
-/* The SneakySnake filter (Alser et al., Bioinformatics 2020), for a query against a window. */
+/* The SneakySnake filter (Alser et al., Bioinformatics 2020), for any number of diagonals. Lanes
+ * take 32 of them at a time. */
 #ifndef BAMSIFT_ALIGN_SNAKE_H
 #define BAMSIFT_ALIGN_SNAKE_H
 
-#include "align/pairs.h"
+#include "align/planes.h"
+#include "align/words.h"
 
-/* With more diagonals, chance runs hide every error and the filter costs more than it saves. */
-enum { SNAKE_LARGEST_LIMIT = 64 };
-
-SHARED int64_t matching_run(const uint8_t *a, const uint8_t *b, int64_t most)
+/* The longest run from `at` in the query, among those from `from` + i in the target for each bit i
+ * of `running`. */
+SHARED int32_t longest_run(const struct packed *query, const struct packed *target, int32_t at,
+                           int32_t from, uint32_t running)
 {
-    int64_t run = 0;
-    for (; run < most; run += 8) {
-        uint64_t difference = load_u64(a + run) ^ load_u64(b + run);
-        if (difference) {
-            run += trailing_zeros(difference) / 8;
-            break;
+    for (int32_t run = 0;; run += PLANE_BASES) {
+        struct planes letters = planes_from(query, at + run);
+        struct planes low = planes_from(target, from + run);
+        struct planes high = planes_from(target, from + run + PLANE_BASES);
+        for (int32_t i = 0; i < PLANE_BASES; i++) {
+            UNROLLED
+            for (uint32_t p = 0; p < N_PLANES; p++)
+                running &= (uint32_t)(((uint64_t)high.bits[p] << 32 | low.bits[p]) >> i) ^
+                           ((letters.bits[p] >> i & 1) - 1);
+            if (!running)
+                return run + i;
         }
     }
-    return MIN_OF(run, most);
 }
 
-SHARED int32_t lanes_largest(int32_t value, uint32_t lanes)
+/* Whether the snake gets through on the diagonals from `lowest` to `highest`. */
+SHARED bool snake_accepts(const struct pair_set *set, const struct pair *pair, int64_t lowest,
+                          int64_t highest, uint32_t lane, uint32_t lanes)
 {
-    for (uint32_t distance = 1; distance < lanes; distance *= 2) {
-        int32_t other = lane_below(value, distance);
-        value = MAX_OF(value, other);
-    }
-    return lane_last(value);
-}
-
-/* False only if no stretch of the target is within the pair's limit of the query. */
-SHARED bool snake_accepts(const struct pair_set *set, const struct pair *pair, uint32_t lane,
-                          uint32_t lanes)
-{
-    const uint8_t *query = pair_query(set, pair), *target = pair_target(set, pair);
-    int64_t length = pair->query_length, window = pair->target_length, limit = pair->limit;
-    for (int64_t at = 0, obstacles = 0; at < length; at++) {
-        int64_t last = MIN_OF(at + window - length + limit, window - 1), longest = 0;
-        for (int64_t from = MAX_OF(at - limit, 0) + lane; from <= last; from += lanes) {
-            int64_t run =
-                matching_run(query + at, target + from, MIN_OF(length - at, window - from));
+    struct packed query = packed_query(set, pair), target = packed_target(set, pair);
+    int64_t length = pair->query_length, allowed = pair->limit;
+    for (int64_t at = 0; length - at > allowed; at++) {
+        int64_t last = MIN_OF(at + highest, (int64_t)pair->target_length - 1);
+        int32_t longest = 0;
+        for (int64_t from = MAX_OF(at + lowest, 0) + PLANE_BASES * (int64_t)lane; from <= last;
+             from += PLANE_BASES * (int64_t)lanes) {
+            int32_t run = longest_run(&query, &target, (int32_t)at, (int32_t)from,
+                                      UINT32_MAX >> MAX_OF(from + PLANE_BASES - 1 - last, 0));
             longest = MAX_OF(longest, run);
         }
-        at += lanes_largest((int32_t)longest, lanes);
-        if (at < length && ++obstacles > limit)
+        at += lanes_largest(longest, lanes);
+        if (at < length && allowed-- == 0)
             return false;
     }
     return true;
-}
-
-SHARED void snake_pair(const struct pair_set *set, uint32_t index, uint32_t lane, uint32_t lanes)
-{
-    struct pair *pair = &set->pairs[index];
-    bool accepted = pair->limit > SNAKE_LARGEST_LIMIT || snake_accepts(set, pair, lane, lanes);
-    if (lane == 0)
-        pair->result = accepted ? PAIR_WITHIN : PAIR_TOO_FAR;
 }
 
 #endif

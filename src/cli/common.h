@@ -7,6 +7,15 @@
 extern const struct setting run_settings[], reference_settings[], counting_settings[],
     output_settings[];
 
+/* The part of run_settings that suits a command which reads no alignments. */
+extern const struct setting device_settings[];
+
+#define SCORING_SETTING                                                     \
+    {                                                                       \
+        0, "scoring", "M,X,O,E", parse_scoring, FIELD(plan.recipe.scoring), \
+            "match, mismatch, gap open and extend [1,4,6,1]"                \
+    }
+
 /* Takes the one input, which is standard input if none is named. */
 CHECKED int take_input(struct request *request, int argc, char **argv, struct error *error);
 /* The same for any number. */

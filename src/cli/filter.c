@@ -1,4 +1,4 @@
-/* bamsift filter */
+/* bamsift filter and rescore */
 #include "cli/fastq.h"
 #include "cli/rules.h"
 #include "cli/sort.h"
@@ -9,8 +9,17 @@ static const struct setting tag_settings[] = {
      "add the ym, yi, yd, yc and yp tags"},
     {0, "rescore", NULL, set_true, FIELD(plan.recipe.rescore),
      "add Smith-Waterman score and gain as ys and yg"},
-    {0, "scoring", "M,X,O,E", parse_scoring, FIELD(plan.recipe.scoring),
-     "match, mismatch, gap open and extend [1,4,6,1]"},
+    {0, "min-score", "N", parse_count, RULE(min_score),
+     "rescore, and keep reads that score at least N", RULE_SCORE},
+    {0, "max-gain", "N", parse_count, RULE(max_gain), "rescore, and keep reads that gain at most N",
+     RULE_GAIN},
+    {0},
+};
+
+static const struct setting rescore_settings[] = {
+    {0, "traceback", NULL, set_true, FIELD(plan.recipe.traceback),
+     "add the best alignment's place and CIGAR as yo and ya"},
+    SCORING_SETTING,
     {0, "flank", "N", parse_count, FIELD(plan.recipe.flank),
      "reference bases added on each side [16]"},
     {0, "band", "N", parse_count, FIELD(plan.recipe.scoring.band),
@@ -54,9 +63,13 @@ static int parse_rejects(const char *text, void *field, struct error *error)
     return text ? parse_rejects_path(text, request, error) : choose_fate(request, FATE_MARK, error);
 }
 
-static const struct setting result_settings[] = {
+static const struct setting reject_settings[] = {
     {0, "rejects", "FILE", parse_rejects, 0, "write the rejected records here, with reasons in yr"},
     {0, "mark", NULL, parse_rejects, 0, "write them with the others, as failing QC"},
+    {0},
+};
+
+static const struct setting result_settings[] = {
     {0, "level", "N", parse_level, FIELD(plan.output.level), "compression level, 0 to 9 [6]"},
     {0, "sort", "ORDER", parse_order, FIELD(plan.recipe.order),
      "sort by coordinate, name, name-ascii or tag:XX"},
@@ -74,6 +87,8 @@ static int finish_filter(struct request *request, int argc, char **argv, struct 
 {
     struct plan *plan = &request->plan;
     plan->selection.hints = plan->input.accepts_fastq = true;
+    plan->recipe.rescore |=
+        plan->recipe.traceback || (plan->recipe.rules.active & RULES_FROM(RULE_SCORE, RULE_GAIN));
     bool limits_edits = rule_active(&plan->recipe.rules, RULE_EDITS);
     if (take_inputs(request, argc, argv, error) || settle_selection(request, "bam", error) ||
         settle_fastq_output(request, error) || settle_sort(request, error))
@@ -99,10 +114,31 @@ const struct command filter_command = {
     .summary = "Select, tag, rescore, sort, index and report in one pass",
     .tables =
         (const struct setting *const[]){
-            view_rule_settings, own_rule_settings, fastq_input_settings, fastq_output_settings,
-            template_settings, view_edit_settings, tag_settings, counting_settings,
-            view_format_settings, result_settings, memory_settings, qc_settings, depth_settings,
-            shard_settings, gate_settings, output_settings, reference_settings, run_settings, NULL},
+            view_rule_settings,    own_rule_settings, fastq_input_settings,
+            fastq_output_settings, template_settings, view_edit_settings,
+            tag_settings,          rescore_settings,  counting_settings,
+            view_format_settings,  reject_settings,   result_settings,
+            memory_settings,       qc_settings,       depth_settings,
+            shard_settings,        gate_settings,     output_settings,
+            reference_settings,    run_settings,      NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
+};
+
+static int finish_rescore(struct request *request, int argc, char **argv, struct error *error)
+{
+    request->plan.recipe.rescore = true;
+    return finish_filter(request, argc, argv, error);
+}
+
+const struct command rescore_command = {
+    .name = "rescore",
+    .arguments = "--reference FASTA [INPUT...]",
+    .summary = "Tag each read with its best Smith-Waterman score near where it lies",
+    .tables =
+        (const struct setting *const[]){rescore_settings, view_format_settings, result_settings,
+                                        memory_settings, qc_settings, depth_settings,
+                                        shard_settings, gate_settings, output_settings,
+                                        reference_settings, run_settings, NULL},
+    .finish = finish_rescore,
 };

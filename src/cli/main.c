@@ -13,9 +13,9 @@
 enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
 static const struct command *const commands[] = {
-    &filter_command, &qc_command,       &view_command,     &calmd_command,
-    &stats_command,  &flagstat_command, &idxstats_command, &coverage_command,
-    &gather_command, &sort_command,     &index_command,
+    &filter_command,   &qc_command,       &view_command,     &calmd_command,  &stats_command,
+    &flagstat_command, &idxstats_command, &coverage_command, &gather_command, &sort_command,
+    &index_command,    &rescore_command,  &snake_command,    &align_command,  &mutant_command,
 };
 
 static struct outputs outputs;
@@ -148,11 +148,13 @@ static void free_request(struct request *request)
     free(request->output_path);
 }
 
-static int run_request(struct request *request, struct outcome *outcome, struct error *error)
+static int run_request(const struct command *command, struct request *request,
+                       struct outcome *outcome, struct error *error)
 {
+    plan_runner *run = command->run ? command->run : run_plan;
     request->plan.watcher = progress_line(request);
     for (char **later = request->later_inputs;; request->plan.input.path = *later++) {
-        if (run_plan(&request->plan, &outputs, outcome, error) || outputs_commit(&outputs, error))
+        if (run(&request->plan, &outputs, outcome, error) || outputs_commit(&outputs, error))
             return -1;
         if (!later || !*later)
             return 0;
@@ -177,7 +179,7 @@ static int run_command(const struct command *command, int argc, char **argv)
         status = EXIT_USAGE;
     } else if (request.help) {
         print_help(stdout, command);
-    } else if (run_request(&request, &outcome, &error)) {
+    } else if (run_request(command, &request, &outcome, &error)) {
         outputs_abandon(&outputs);
         erase_progress_line();
         fprintf(stderr, "bamsift %s: %s\n", command->name, flatten(error.message));

@@ -45,12 +45,14 @@ struct command {
     /* Completes the plan, given the arguments that are not options. */
     int (*finish)(struct request *request, int argc, char **argv, struct error *error);
     bool reports_verdicts;
+    plan_runner *run; /* NULL for run_plan */
 };
 
 extern const struct command filter_command, qc_command, flagstat_command, view_command,
     calmd_command;
 extern const struct command sort_command, index_command;
 extern const struct command stats_command, idxstats_command, coverage_command, gather_command;
+extern const struct command rescore_command, snake_command, align_command, mutant_command;
 
 /* argv[0] is the command's name. */
 CHECKED int parse_command_line(const struct command *command, int argc, char **argv,

@@ -1,7 +1,5 @@
 /* The CPU's loops over the logic that it shares with the GPU, for one instruction set. */
-#include "align/edits.h"
-#include "align/snake.h"
-#include "cpu/queue.h"
+#include "cpu/align.h"
 
 #define DEFINE_LOOP(function, call)                                             \
     static void loop_##function(const struct work *given, uint32_t count)       \
@@ -24,18 +22,6 @@ static void run(struct queue *queue, enum pass pass, const struct work *work, ui
         loops[pass](work, count);
 }
 
-static void snake(struct queue *queue, const struct pair_set *set)
-{
-    for (uint32_t i = 0; i < set->count && !queue->out_of_memory; i++)
-        snake_pair(set, i, 0, 1);
-}
-
-static void confirm_edits(struct queue *queue, const struct pair_set *set)
-{
-    for (uint32_t i = 0; i < set->count && !queue->out_of_memory; i++)
-        confirm_pair(set, i, 0, 1);
-}
-
 #define QUOTE(name) #name
 #define QUOTE_VALUE(name) QUOTE(name)
 
@@ -44,7 +30,11 @@ void THIS_VARIANT(use_kernels)(struct backend *table)
     table->name = "CPU (" QUOTE_VALUE(VARIANT) ")";
     table->run = run;
     table->scan_reads = THIS_VARIANT(cpu_scan_reads);
-    table->snake = snake;
-    table->confirm_edits = confirm_edits;
+    table->snake = THIS_VARIANT(cpu_snake);
+    table->confirm_edits = THIS_VARIANT(cpu_confirm_edits);
     table->score = THIS_VARIANT(cpu_score);
+    table->trace = THIS_VARIANT(cpu_trace);
+    table->sweep_matrices = THIS_VARIANT(cpu_sweep);
+    table->tally_slides = THIS_VARIANT(cpu_tally_slides);
+    table->letters = &THIS_VARIANT(cpu_letters);
 }

@@ -37,7 +37,5 @@ void use_kernels_baseline(struct backend *table);
 void use_kernels_avx2(struct backend *table);
 void use_kernels_avx512(struct backend *table);
 void THIS_VARIANT(cpu_scan_reads)(struct queue *queue, const struct work *work);
-void THIS_VARIANT(cpu_score)(struct queue *queue, const struct pair_set *set,
-                             const struct scoring *scoring);
 
 #endif

@@ -1,13 +1,12 @@
 /* Choosing and starting the back end. */
+#include "engine/choose.h"
+
 #include <stdatomic.h>
 
 #include "config.h"
 #include "cpu/cpu.h"
 #include "engine/engine.h"
 #include "engine/module.h"
-
-/* Starting and stopping CUDA, and filling its pipeline. */
-static const double GPU_FIXED_SECONDS = 0.55;
 
 enum { MOST_READ_AHEAD = 64 << 20, FIRST_CHUNK = 32 << 20, PIECES_AT_A_TIME = 32 };
 
@@ -68,34 +67,43 @@ static void start_or_read(void *context, size_t task)
     }
 }
 
+bool gpu_is_wanted(const struct plan *plan, bool would_win, struct outcome *outcome)
+{
+    describe_error(&outcome->why, "%s",
+                   plan->device != DEVICE_AUTO ? "it was asked for"
+                   : !WITH_CUDA                ? "this build has no CUDA"
+                   : would_win                 ? "the job is large enough to repay starting CUDA"
+                                               : "the job is too small to repay starting CUDA");
+    return plan->device == DEVICE_AUTO ? WITH_CUDA && would_win : plan->device == DEVICE_GPU;
+}
+
+int settle_backend(const struct plan *plan, const struct error *failure,
+                   const struct backend **backend, struct outcome *outcome, struct error *error)
+{
+    if (failure && !*backend) {
+        describe_error(&outcome->why, "no usable GPU: %s", failure->message);
+        if (plan->device == DEVICE_GPU)
+            return fail(error, "%s", outcome->why.message);
+    }
+    if (!*backend)
+        *backend = cpu_backend(cpu_best_level());
+    snprintf(outcome->device, sizeof outcome->device, "%s", (*backend)->name);
+    return 0;
+}
+
 int choose_backend(struct engine *engine, struct error *error)
 {
     const struct plan *plan = engine->plan;
-    struct error *why = &engine->outcome->why;
     struct start start = {.engine = engine};
-    bool wants_gpu = plan->device == DEVICE_GPU;
     double threshold = break_even_size(engine);
     uint64_t enough =
         plan->device == DEVICE_AUTO && WITH_CUDA ? (uint64_t)MIN_OF(threshold, MOST_READ_AHEAD) : 0;
     if (source_weigh(engine->source, enough, &engine->input_size, error))
         return -1;
-    describe_error(why, "it was asked for");
-    if (plan->device == DEVICE_AUTO) {
-        wants_gpu = WITH_CUDA && threshold < 1e18 && (double)engine->input_size >= threshold;
-        describe_error(why, "%s",
-                       !WITH_CUDA  ? "this build has no CUDA"
-                       : wants_gpu ? "the job is large enough to repay starting CUDA"
-                                   : "the job is too small to repay starting CUDA");
-    }
-    if (wants_gpu)
+    bool wanted = gpu_is_wanted(plan, threshold < 1e18 && (double)engine->input_size >= threshold,
+                                engine->outcome);
+    if (wanted)
         team_for(engine->team, 2, start_or_read, &start);
-    if (wants_gpu && !engine->backend) {
-        describe_error(why, "no usable GPU: %s", start.failure.message);
-        if (plan->device == DEVICE_GPU)
-            return fail(error, "%s", why->message);
-    }
-    if (!engine->backend)
-        engine->backend = cpu_backend(cpu_best_level());
-    snprintf(engine->outcome->device, sizeof engine->outcome->device, "%s", engine->backend->name);
-    return 0;
+    return settle_backend(plan, wanted ? &start.failure : NULL, &engine->backend, engine->outcome,
+                          error);
 }

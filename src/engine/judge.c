@@ -75,6 +75,7 @@ int snake_step(void *argument, struct error *error)
     struct device *device = &slot->device;
     if (make_pairs(slot, PASS_propose_edit_pair, PASS_fill_edit_pair, error))
         return -1;
+    device_run(device, PASS_pack_edit_pair, &slot->work, slot->work.pairs.count);
     device->backend->snake(device->queue, &slot->work.pairs);
     device->backend->confirm_edits(device->queue, &slot->work.pairs);
     device_run(device, PASS_collect_edit_verdict, &slot->work, slot->work.pairs.count);
@@ -87,7 +88,8 @@ int rescore_step(void *argument, struct error *error)
     struct device *device = &slot->device;
     if (make_pairs(slot, PASS_propose_score_pair, PASS_fill_score_pair, error))
         return -1;
-    device->backend->score(device->queue, &slot->work.pairs, &slot->work.recipe.scoring);
+    (slot->work.recipe.traceback ? device->backend->trace : device->backend->score)(
+        device->queue, &slot->work.pairs, &slot->work.recipe.scoring);
     device_run(device, PASS_collect_score, &slot->work, slot->work.pairs.count);
     return device_wait(device, error);
 }

@@ -2,6 +2,7 @@
 #ifndef BAMSIFT_ENGINE_PLAN_H
 #define BAMSIFT_ENGINE_PLAN_H
 
+#include "engine/pairwise_plan.h"
 #include "engine/progress.h"
 #include "engine/selection.h"
 #include "io/source.h"
@@ -22,6 +23,7 @@ struct plan {
     bool grouped;     /* the user says that a template's records are adjacent */
     const char *per_read;
     struct report_plan reports;
+    struct pairwise_plan pairwise;
 
     progress_watcher *watcher; /* or NULL */
 
@@ -48,7 +50,8 @@ struct outcome {
 };
 
 /* On success the outputs are complete, and await outputs_commit. */
-CHECKED int run_plan(const struct plan *plan, struct outputs *outputs, struct outcome *outcome,
-                     struct error *error);
+typedef int plan_runner(const struct plan *plan, struct outputs *outputs, struct outcome *outcome,
+                        struct error *error);
+plan_runner run_plan;
 
 #endif

@@ -11,6 +11,9 @@
  * queue does nothing more, and `wait` reports it. One thread uses a queue at a time. */
 struct queue;
 
+struct slide; /* align/offsets.h */
+struct sweep; /* align/sweep.h */
+
 /* Inflated bytes whose records are to be found. */
 struct stream {
     const uint8_t *bytes;
@@ -89,6 +92,12 @@ struct backend {
     void (*snake)(struct queue *, const struct pair_set *);
     void (*confirm_edits)(struct queue *, const struct pair_set *);
     void (*score)(struct queue *, const struct pair_set *, const struct scoring *);
+    /* As `score`, and leaves each pair's alignment in the arena. */
+    void (*trace)(struct queue *, const struct pair_set *, const struct scoring *);
+    /* These two arrays are in host memory, and must last until a wait. */
+    void (*sweep_matrices)(struct queue *, struct sweep *, uint32_t count, const struct scoring *);
+    void (*tally_slides)(struct queue *, const struct slide *, uint32_t count);
+    const struct letter_kernels *letters; /* only the CPU has them */
 
     /* Encodes plain[cuts[i], cuts[i + 1]) as BGZF block i, end to end in `packed`, which holds
      * BLOCK_MAX_SIZE bytes for each. ends[i] receives where block i ends. Levels are htslib's. */

@@ -3,6 +3,7 @@
 #ifndef BAMSIFT_STAGE_EMIT_H
 #define BAMSIFT_STAGE_EMIT_H
 
+#include "stage/best_path.h"
 #include "stage/calmd.h"
 #include "stage/field_rules.h"
 
@@ -19,6 +20,9 @@ SHARED bool tag_is_replaced(const struct recipe *recipe, uint32_t name)
     case TAG_NAME('y', 's'):
     case TAG_NAME('y', 'g'):
         return recipe->rescore;
+    case TAG_NAME('y', 'o'):
+    case TAG_NAME('y', 'a'):
+        return recipe->traceback;
     case TAG_NAME('y', 'r'):
         return recipe->edits.gives_reasons;
     default:
@@ -164,8 +168,10 @@ SHARED uint64_t rewrite_record(const struct work *work, uint32_t index, uint8_t 
     if (lane > 0)
         return 0;
     write_md_repair(&out, &repair, &r, &work->genome);
-    if (adds_measures && how.edited)
+    if (adds_measures && how.edited) {
         write_new_tags(&out, recipe, &work->measures[index]);
+        write_best_path(&out, work, index, &r);
+    }
     if (how.reasons)
         write_reasons(&out, how.reasons);
     if (to)

@@ -3,6 +3,7 @@
 #ifndef BAMSIFT_STAGE_MAX_EDITS_H
 #define BAMSIFT_STAGE_MAX_EDITS_H
 
+#include "align/planes.h"
 #include "stage/measure.h"
 
 SHARED struct window edit_window(const struct work *work, const struct record *r, uint32_t *limit)
@@ -38,16 +39,34 @@ SHARED void propose_edit_pair(const struct work *work, uint32_t index)
         return;
     struct pair pair = pair_for(work, index, &r, &window);
     pair.limit = limit;
-    add_pair(work, pair, pair_size_for_edits(&pair));
+    /* Its letters are written after its planes, where the work area will be. */
+    add_pair(work, pair, pair_planes_size(&pair) + pair_letters_size(&pair));
+}
+
+SHARED struct pair letters_of_edit_pair(const struct work *work, uint32_t index)
+{
+    struct pair pair = work->pairs.pairs[index];
+    pair.offset += pair_planes_size(&pair);
+    return pair;
 }
 
 SHARED void fill_edit_pair(const struct work *work, uint32_t index, uint32_t lane, uint32_t lanes)
 {
-    const struct pair *pair = &work->pairs.pairs[index];
-    struct record r = batch_record(&work->batch, pair->owner);
+    struct pair letters = letters_of_edit_pair(work, index);
+    struct record r = batch_record(&work->batch, letters.owner);
     uint32_t limit;
     struct window window = edit_window(work, &r, &limit);
-    fill_pair(work, pair, &r, &window, lane, lanes);
+    fill_pair(work, &letters, &r, &window, lane, lanes);
+}
+
+SHARED void pack_edit_pair(const struct work *work, uint32_t index, uint32_t lane, uint32_t lanes)
+{
+    const struct pair_set *set = &work->pairs;
+    struct pair letters = letters_of_edit_pair(work, index);
+    struct packed query = packed_query(set, &set->pairs[index]);
+    struct packed target = packed_target(set, &set->pairs[index]);
+    pack_letters(&query, pair_query(set, &letters), letters.query_length, lane, lanes);
+    pack_letters(&target, pair_target(set, &letters), letters.target_length, lane, lanes);
 }
 
 SHARED void collect_edit_verdict(const struct work *work, uint32_t index)

@@ -24,6 +24,7 @@
     SOLO(count_record_errors)        \
     SOLO(propose_edit_pair)          \
     SPLIT(fill_edit_pair, 16)        \
+    SPLIT(pack_edit_pair, 8)         \
     SOLO(collect_edit_verdict)       \
     SOLO(propose_score_pair)         \
     SPLIT(fill_score_pair, 16)       \

@@ -3,6 +3,7 @@
 #ifndef BAMSIFT_STAGE_RESCORE_H
 #define BAMSIFT_STAGE_RESCORE_H
 
+#include "align/traceback.h"
 #include "stage/measure.h"
 
 struct stretch {
@@ -73,25 +74,46 @@ SHARED struct window score_window(const struct work *work, const struct record *
     return window_around(r, t, t->soft_before, t->soft_after, work->recipe.flank);
 }
 
+SHARED void judge_score(const struct work *work, uint32_t index, int32_t score)
+{
+    const struct rules *rules = &work->recipe.rules;
+    struct measure *measure = &work->measures[index];
+    measure->score = score;
+    add_failures(work, index,
+                 rules->active & (failing((uint32_t)score < rules->min_score, RULE_SCORE) |
+                                  failing((uint32_t)(score - measure->own_score) > rules->max_gain,
+                                          RULE_GAIN)));
+}
+
 SHARED void propose_score_pair(const struct work *work, uint32_t index)
 {
-    struct record r = batch_record(&work->batch, index);
-    if (!is_measured(work, index) || !record_meets_reference(&r, &work->genome))
+    const struct recipe *recipe = &work->recipe;
+    struct measure *measure = &work->measures[index];
+    if (!measure->counted || !is_measured(work, index))
         return;
-    int64_t perfect = (int64_t)r.length * work->recipe.scoring.match;
-    if (perfect > INT32_MAX) {
+    struct record r = batch_record(&work->batch, index);
+    if (!record_meets_reference(&r, &work->genome)) {
+        if (recipe->rules.active & RULES_FROM(RULE_SCORE, RULE_GAIN))
+            add_failures(work, index, UNCHECKED);
+        return;
+    }
+    int64_t perfect = (int64_t)r.length * recipe->scoring.match;
+    if (perfect > LARGEST_SCORE) {
         raise_fault(work, index, FAULT_TOO_LARGE);
         return;
     }
-    struct measure *measure = &work->measures[index];
     measure->scored = true;
-    measure->score = measure->own_score = own_path_score(work, &r);
-    if (measure->own_score == perfect)
+    measure->own_score = own_path_score(work, &r);
+    measure->has_pair = measure->own_score < perfect || measure->errors.deleted;
+    if (!measure->has_pair) {
+        judge_score(work, index, measure->own_score);
         return;
+    }
     struct cigar_totals totals = cigar_totals(&r);
     struct window window = score_window(work, &r, &totals);
     struct pair pair = pair_for(work, index, &r, &window);
-    add_pair(work, pair, pair_size_for_scoring(&pair));
+    add_pair(work, pair,
+             recipe->traceback ? pair_size_for_tracing(&pair) : pair_size_for_scoring(&pair));
 }
 
 /* The clips at either end continue the end diagonals. */
@@ -124,7 +146,8 @@ SHARED void fill_score_pair(const struct work *work, uint32_t index, uint32_t la
 SHARED void collect_score(const struct work *work, uint32_t index)
 {
     const struct pair *pair = &work->pairs.pairs[index];
-    work->measures[pair->owner].score = pair->result;
+    work->measures[pair->owner].pair = index;
+    judge_score(work, pair->owner, pair->result);
 }
 
 #endif

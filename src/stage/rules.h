@@ -36,6 +36,8 @@
     X(RULE_IDENTITY, "identity")                               \
     X(RULE_GAP_COMPRESSED_IDENTITY, "gap_compressed_identity") \
     X(RULE_EDITS, "edits")                                     \
+    X(RULE_SCORE, "score")                                     \
+    X(RULE_GAIN, "gain")                                       \
     X(RULE_ORPHAN, "orphan")                                   \
     X(RULE_MATE, "mate")
 
@@ -46,7 +48,7 @@ enum verdict { FOR_EACH_VERDICT(VERDICT_CONSTANT) N_VERDICTS };
 #define RULE_BIT(rule) (1U << (rule))
 #define RULES_FROM(first, last) (2 * RULE_BIT(last) - RULE_BIT(first))
 #define RULES_ON_TAGS RULES_FROM(RULE_READ_GROUP, RULE_TAG)
-#define RULES_ON_ALIGNMENT RULES_FROM(RULE_ALIGNED_LENGTH, RULE_EDITS)
+#define RULES_ON_ALIGNMENT RULES_FROM(RULE_ALIGNED_LENGTH, RULE_GAIN)
 #define RULES_ON_MISMATCHES RULES_FROM(RULE_MISMATCHES, RULE_GAP_COMPRESSED_IDENTITY)
 /* Among a record's failures: it passed a rule that could not be computed for it. */
 #define UNCHECKED RULE_BIT(KEPT)
@@ -93,6 +95,7 @@ struct rules {
     struct fraction min_aligned_fraction, min_identity, min_gap_compressed_identity;
     struct amount max_clip, max_edits;
     bool count_clips;
+    uint32_t min_score, max_gain;
 };
 
 /* What becomes of a record that fails a rule. */

@@ -22,7 +22,7 @@ struct recipe {
     enum pair_mode fastq_pairs; /* in its place for mates from FASTQ, which need no finding */
     struct duplicate_options duplicates;
     uint32_t flank;
-    bool tag_errors, rescore;
+    bool tag_errors, rescore, traceback;
     bool measure_all;     /* even rejected records, whose values were asked for */
     bool needs_bases;     /* for the records that are kept or measured */
     bool needs_all_bases; /* for every record */
@@ -60,7 +60,8 @@ struct status {
 struct measure {
     struct error_counts errors;
     int32_t score, own_score;
-    bool counted, scored;
+    uint32_t pair; /* its index among those scored, if it has one */
+    bool counted, scored, has_pair;
 };
 
 /* How a record's NM and MD are to change. */

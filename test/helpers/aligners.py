@@ -6,7 +6,7 @@ from ctypes import c_char_p, c_int, c_void_p
 
 from .bam import BASES
 
-EDLIB_INFIX_MODE = 2
+EDLIB_GLOBAL_MODE, EDLIB_INFIX_MODE = 0, 2
 FAR_BELOW = -(10**9)
 
 
@@ -43,8 +43,13 @@ def edlib():
 
 
 def infix_distance(query, target):
-    """The fewest edits from the query to any stretch of the target. N matches nothing."""
-    config = EdlibConfig(k=-1, mode=EDLIB_INFIX_MODE)
+    """The fewest edits from the query to any stretch of the target."""
+    return edit_distance(query, target, EDLIB_INFIX_MODE)
+
+
+def edit_distance(query, target, mode=EDLIB_GLOBAL_MODE):
+    """N matches nothing."""
+    config = EdlibConfig(k=-1, mode=mode)
     query = query.replace("N", "?")
     result = edlib().edlibAlign(query.encode(), len(query), target.encode(), len(target), config)
     assert result.status == 0

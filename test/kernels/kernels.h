@@ -14,5 +14,9 @@ trial_function check_sort, time_sort;
 trial_function check_snake, time_snake;
 trial_function check_confirm_edits, time_confirm_edits;
 trial_function check_score, time_score;
+trial_function check_trace, time_trace;
+trial_function check_sweep_matrices, time_sweep_matrices;
+trial_function check_tally_slides, time_tally_slides;
+trial_function check_letters, time_letters;
 
 #endif

@@ -23,7 +23,8 @@ static const char usage[] =
     "  --time            time the kernels instead\n"
     "  --bam FILE        the blocks on which to time inflate, deflate and split\n"
     "\n"
-    "Kernels: inflate deflate split prefix_sum sort snake confirm_edits score\n";
+    "Kernels: inflate deflate split prefix_sum sort snake confirm_edits score trace\n"
+    "  sweep_matrices tally_slides letters\n";
 
 #define KERNEL(name) #name, offsetof(struct backend, name), check_##name, time_##name
 
@@ -31,8 +32,10 @@ static const struct kernel {
     const char *name;
     size_t entry;
     trial_function *check, *time;
-} kernels[] = {{KERNEL(inflate)}, {KERNEL(deflate)}, {KERNEL(split)},         {KERNEL(prefix_sum)},
-               {KERNEL(sort)},    {KERNEL(snake)},   {KERNEL(confirm_edits)}, {KERNEL(score)}};
+} kernels[] = {{KERNEL(inflate)},        {KERNEL(deflate)},      {KERNEL(split)},
+               {KERNEL(prefix_sum)},     {KERNEL(sort)},         {KERNEL(snake)},
+               {KERNEL(confirm_edits)},  {KERNEL(score)},        {KERNEL(trace)},
+               {KERNEL(sweep_matrices)}, {KERNEL(tally_slides)}, {KERNEL(letters)}};
 
 struct options {
     bool gpu, no_cpu, quick, time;
@@ -147,10 +150,12 @@ int main(int argc, char **argv)
     struct team *team = team_new(options.time ? system_cpus() : FEWEST_THREADS);
     if (!team)
         errx(EXIT_FAILURE, "out of memory");
+    static const struct backend none;
     bool all_passed = true;
     for (size_t k = 0; k < COUNT_OF(kernels); k++)
         for (size_t b = 0; b < n_backends && (options.chosen >> k & 1); b++)
-            if (b == 0 || !share_entry(backends[b - 1], backends[b], kernels[k].entry))
+            if (!share_entry(&none, backends[b], kernels[k].entry) &&
+                (b == 0 || !share_entry(backends[b - 1], backends[b], kernels[k].entry)))
                 all_passed &= passes(&kernels[k], backends[b], team, &options);
     team_free(team);
     return all_passed ? EXIT_SUCCESS : EXIT_FAILURE;

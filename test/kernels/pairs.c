@@ -3,13 +3,12 @@
 enum { MILLE = 1000, READ_LENGTH = 150 };
 
 struct pair_maker begin_pairs(struct trial *trial, uint32_t count, uint32_t longest,
-                              bool for_scoring)
+                              pair_sizer *size)
 {
     struct pair largest = {.query_length = longest, .target_length = longest};
-    uint64_t size = for_scoring ? pair_size_for_scoring(&largest) : pair_size_for_edits(&largest);
     return (struct pair_maker){.set = {.pairs = host_buffer(trial, count * sizeof(struct pair)),
-                                       .arena = host_buffer(trial, count * size)},
-                               .for_scoring = for_scoring};
+                                       .arena = host_buffer(trial, count * size(&largest))},
+                               .size = size};
 }
 
 struct pair_shape random_shape(struct trial *trial, uint32_t query_length, uint32_t margin)
@@ -85,7 +84,7 @@ struct pair *make_pair(struct trial *trial, struct pair_maker *maker, struct pai
                           .target_length = shape.target_length,
                           .owner = set->count++,
                           .result = -1};
-    uint64_t size = maker->for_scoring ? pair_size_for_scoring(pair) : pair_size_for_edits(pair);
+    uint64_t size = maker->size(pair);
     maker->arena_size += size;
     /* No kernel may count on a clean work area. */
     memset(pair_query(set, pair), (int)random_below(trial, 256), size);
@@ -94,7 +93,8 @@ struct pair *make_pair(struct trial *trial, struct pair_maker *maker, struct pai
         target[i] = shape.period && i >= shape.period ? target[i - shape.period]
                                                       : random_letter(trial, &shape);
     copy_query(trial, &shape, target, pair_query(set, pair),
-               maker->for_scoring && pair_is_banded(pair) ? pair_path(set, pair) : NULL);
+               size > pair_letters_size(pair) && pair_is_banded(pair) ? pair_path(set, pair)
+                                                                      : NULL);
     return pair;
 }
 
@@ -102,5 +102,5 @@ struct pair_set upload_pairs(struct trial *trial, const struct pair_maker *maker
 {
     const struct pair_set *set = &maker->set;
     return (struct pair_set){upload(trial, set->pairs, set->count * sizeof *set->pairs),
-                             upload(trial, set->arena, maker->arena_size), set->count};
+                             upload(trial, set->arena, maker->arena_size), set->count, set->whole};
 }

@@ -1,28 +1,21 @@
-/* score, against parasail for short queries and a textbook banded matrix for long ones. */
+/* score, against parasail for short queries and a textbook matrix for long ones; trace, against the
+ * textbook. */
 #include <err.h>
 #include <parasail.h>
 #include <stdlib.h>
 
 #include "kernels.h"
 #include "pairs.h"
+#include "textbook.h"
 
-enum { LONGEST_QUERY = 1500, USUAL_MARGIN = 60, WIDEST_MARGIN = 2500, FAR_BELOW = -1000000 };
+enum { LONGEST_QUERY = 1500, USUAL_MARGIN = 60, WIDEST_MARGIN = 2500 };
+enum { MOST_LETTERS = 2 * LONGEST_QUERY + WIDEST_MARGIN };
 
 static const struct scoring usual = {1, 4, 6, 1, 100};
 
-/* parasail's name for each letter. */
-static const char alphabet[] = "=ACMGRSVTWYHKDBNX";
-
-static int plain_substitution(const struct scoring *scoring, int a, int b)
-{
-    if (!strchr("ACGT", alphabet[a]) || !strchr("ACGT", alphabet[b]))
-        return -1;
-    return a == b ? scoring->match : -scoring->mismatch;
-}
-
 static parasail_matrix_t *make_matrix(const struct scoring *scoring)
 {
-    parasail_matrix_t *matrix = parasail_matrix_create(alphabet, 1, -1);
+    parasail_matrix_t *matrix = parasail_matrix_create(LETTER_NAMES, 1, -1);
     if (!matrix)
         errx(EXIT_FAILURE, "out of memory");
     for (int a = 0; a <= LETTER_UNKNOWN; a++)
@@ -34,11 +27,11 @@ static parasail_matrix_t *make_matrix(const struct scoring *scoring)
 static int parasail_score(const struct pair_set *set, const struct pair *pair,
                           const struct scoring *scoring, const parasail_matrix_t *matrix)
 {
-    static char text[2 * LONGEST_UNBANDED + WIDEST_MARGIN];
-    if (pair->target_length == 0)
+    static char text[MOST_LETTERS];
+    if (pair->query_length == 0 || pair->target_length == 0)
         return 0;
     for (uint32_t i = 0; i < pair->query_length + pair->target_length; i++)
-        text[i] = alphabet[pair_query(set, pair)[i]];
+        text[i] = LETTER_NAMES[pair_query(set, pair)[i]];
     /* Its cost of opening includes the gap's first base. */
     parasail_result_t *result = parasail_sw(
         text, (int)pair->query_length, text + pair->query_length, (int)pair->target_length,
@@ -50,59 +43,13 @@ static int parasail_score(const struct pair_set *set, const struct pair *pair,
     return score;
 }
 
-struct cell {
-    int best, across, down;
-};
-
-/* Gotoh's recurrences. An alignment may begin at any cell of the band, and never leaves it. */
-static int banded_score(const struct pair_set *set, const struct pair *pair,
-                        const struct scoring *scoring, const parasail_matrix_t *matrix)
-{
-    static struct cell rows[2][LONGEST_QUERY + WIDEST_MARGIN + 1];
-    const struct cell outside = {FAR_BELOW, FAR_BELOW, FAR_BELOW};
-    const uint8_t *query = pair_query(set, pair), *target = pair_target(set, pair);
-    const int32_t *path = pair_path(set, pair);
-    int length = (int)pair->query_length, window = (int)pair->target_length, best = 0;
-    for (int j = 0; j <= window; j++)
-        rows[0][j] = rows[1][j] = outside;
-    for (int i = 0; i < length; i++) {
-        struct cell *row = rows[i % 2] + 1, *above = rows[(i + 1) % 2] + 1;
-        int64_t reach = i + 1 < length ? MAX_OF(path[i], path[i + 1] - 1) : path[i];
-        for (int j = 0; j < window; j++) {
-            row[j] = outside;
-            if (j < (int64_t)path[i] - scoring->band || j > reach + scoring->band)
-                continue;
-            int facing =
-                MAX_OF(above[j - 1].best, 0) + matrix->matrix[query[i] * matrix->size + target[j]];
-            row[j].across =
-                MAX_OF(row[j - 1].across, row[j - 1].best - scoring->open) - scoring->extend;
-            row[j].down = MAX_OF(above[j].down, above[j].best - scoring->open) - scoring->extend;
-            row[j].best = MAX_OF(MAX_OF(facing, 0), MAX_OF(row[j].across, row[j].down));
-            best = MAX_OF(best, row[j].best);
-        }
-    }
-    return best;
-}
-
-static struct scoring random_scoring(struct trial *trial)
-{
-    bool mild = one_in(trial, 2);
-    uint32_t penalty = mild ? 8 : LARGEST_PENALTY;
-    struct scoring scoring;
-    scoring.match = (int32_t)random_extreme(trial, 1, mild ? 3 : LARGEST_MATCH);
-    scoring.mismatch = (int32_t)random_extreme(trial, 0, penalty);
-    scoring.open = (int32_t)random_extreme(trial, 0, penalty);
-    scoring.extend = (int32_t)random_extreme(trial, 1, penalty);
-    scoring.band = one_in(trial, 10) ? INT32_MAX : (int32_t)random_extreme(trial, 0, 130);
-    return scoring;
-}
-
 /* Lengths favour those at which the GPU changes shape, or 8-bit scores run out. */
 static uint32_t random_length(struct trial *trial, const struct scoring *scoring)
 {
     int32_t floor = MAX_OF(scoring->mismatch, scoring->open + scoring->extend);
     const int32_t edges[] = {104,
                              152,
+                             184,
                              256,
                              LONGEST_UNBANDED,
                              UINT8_MAX / scoring->match,
@@ -110,71 +57,115 @@ static uint32_t random_length(struct trial *trial, const struct scoring *scoring
     if (one_in(trial, 40))
         return random_extreme(trial, LONGEST_UNBANDED + 1, LONGEST_QUERY);
     if (!one_in(trial, 4))
-        return random_extreme(trial, 1, one_in(trial, 4) ? LONGEST_UNBANDED : 160);
+        return random_extreme(trial, 0, one_in(trial, 4) ? LONGEST_UNBANDED : 160);
     int32_t edge = edges[random_below(trial, COUNT_OF(edges))];
     return (uint32_t)MAX_OF(edge, 1) + random_below(trial, 2);
 }
 
-static void check_launch(struct trial *trial, uint32_t count, struct scoring scoring)
+static struct pair_maker make_pairs(struct trial *trial, uint32_t count,
+                                    const struct scoring *scoring, pair_sizer *size)
 {
-    struct pair_maker maker = begin_pairs(trial, count, LONGEST_QUERY + WIDEST_MARGIN, true);
+    struct pair_maker maker = begin_pairs(trial, count, LONGEST_QUERY + WIDEST_MARGIN, size);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t length = random_length(trial, &scoring);
-        struct pair_shape shape =
-            random_shape(trial, length, one_in(trial, 50) ? WIDEST_MARGIN : USUAL_MARGIN);
+        uint32_t length = random_length(trial, scoring);
+        bool wide = one_in(trial, length > LONGEST_UNBANDED ? 4 : 50);
+        struct pair_shape shape = random_shape(trial, length, wide ? WIDEST_MARGIN : USUAL_MARGIN);
+        shape.longest_gap *= wide ? 6 : 1;
         if (one_in(trial, 6))
             shape.substitutions = shape.gaps = shape.ambiguous = 0;
         struct pair *pair = make_pair(trial, &maker, shape);
         /* A path that is off by about the band puts the best alignment along the band's edge. */
-        int32_t shift = MIN_OF(scoring.band, 200) - 1 + (int32_t)random_below(trial, 3);
+        int32_t shift = MIN_OF(scoring->band, 200) - 1 + (int32_t)random_below(trial, 3);
         shift *= (int32_t)random_below(trial, 3) - 1;
         for (uint32_t row = 0; pair_is_banded(pair) && row < length; row++)
             pair_path(&maker.set, pair)[row] += shift;
     }
+    return maker;
+}
+
+static bool is_textbook_alignment(const struct textbook *matrix, const struct alignment *got)
+{
+    static char letters[MOST_LETTERS + 1];
+    struct peak start = follow_textbook(matrix, letters);
+    size_t left = strlen(letters);
+    for (struct run_walk walk = runs_begin(got); runs_next(&walk);)
+        for (uint32_t i = 0; i < walk.length; i++)
+            if (left == 0 || letters[--left] != bam_cigar_opchr(walk.op))
+                return false;
+    return left == 0 && got->query_start == start.row && got->target_start == start.column &&
+           got->query_end == matrix->peak.row && got->target_end == matrix->peak.column;
+}
+
+static void check_launch(struct trial *trial, uint32_t count, struct scoring scoring, bool traced)
+{
+    struct pair_maker maker =
+        make_pairs(trial, count, &scoring, traced ? pair_size_for_tracing : pair_size_for_scoring);
     struct pair_set set = upload_pairs(trial, &maker);
-    trial->backend->score(trial->queue, &set, &scoring);
-    const struct pair *got = download(trial, set.pairs);
-    download(trial, set.arena);
-    parasail_matrix_t *matrix = make_matrix(&scoring);
+    (traced ? trial->backend->trace : trial->backend->score)(trial->queue, &set, &scoring);
+    const struct pair_set got = {download(trial, set.pairs), download(trial, set.arena)};
+    parasail_matrix_t *table = make_matrix(&scoring);
     for (uint32_t i = 0; i < count; i++) {
         const struct pair *pair = &maker.set.pairs[i];
-        int wanted = pair_is_banded(pair) ? banded_score(&maker.set, pair, &scoring, matrix)
-                                          : parasail_score(&maker.set, pair, &scoring, matrix);
-        expect(trial, got[i].result == wanted,
-               "pair %u of %u, query %u, target %u, scoring %d,%d,%d,%d, band %d: %d, wanted %d", i,
-               count, pair->query_length, pair->target_length, scoring.match, scoring.mismatch,
-               scoring.open, scoring.extend, scoring.band, got[i].result, wanted);
+        struct textbook matrix = {0};
+        if (traced || pair_is_banded(pair))
+            matrix = fill_textbook(&maker.set, pair, &scoring,
+                                   pair_is_banded(pair) ? pair_path(&maker.set, pair) : NULL);
+        int wanted =
+            matrix.cells ? matrix.peak.score : parasail_score(&maker.set, pair, &scoring, table);
+        bool same_path = !traced || is_textbook_alignment(&matrix, pair_alignment(&got, pair));
+        expect(trial, got.pairs[i].result == wanted && same_path,
+               "pair %u of %u, query %u, target %u, scoring %d,%d,%d,%d, band %d: %d, wanted %d%s",
+               i, count, pair->query_length, pair->target_length, scoring.match, scoring.mismatch,
+               scoring.open, scoring.extend, scoring.band, got.pairs[i].result, wanted,
+               same_path ? "" : ", by another path");
+        free(matrix.cells);
     }
-    parasail_matrix_free(matrix);
+    parasail_matrix_free(table);
     release_buffers(trial);
+}
+
+static void check_launches(struct trial *trial, bool traced)
+{
+    const struct scoring harshest = {LARGEST_MATCH, LARGEST_PENALTY, LARGEST_PENALTY,
+                                     LARGEST_PENALTY, 3};
+    check_launch(trial, 0, usual, traced);
+    check_launch(trial, trial->quick ? 100 : 600, usual, traced);
+    check_launch(trial, trial->quick ? 30 : 150, harshest, traced);
+    for (int round = 0; round < (trial->quick ? 4 : 30); round++) {
+        uint32_t count = random_extreme(trial, 1, trial->quick ? 60 : 200);
+        check_launch(trial, count, random_scoring(trial), traced);
+    }
 }
 
 void check_score(struct trial *trial)
 {
-    const struct scoring harshest = {LARGEST_MATCH, LARGEST_PENALTY, LARGEST_PENALTY,
-                                     LARGEST_PENALTY, 3};
-    check_launch(trial, 0, usual);
-    check_launch(trial, trial->quick ? 100 : 600, usual);
-    check_launch(trial, trial->quick ? 30 : 150, harshest);
-    for (int round = 0; round < (trial->quick ? 4 : 30); round++) {
-        uint32_t count = random_extreme(trial, 1, trial->quick ? 60 : 200);
-        check_launch(trial, count, random_scoring(trial));
-    }
+    check_launches(trial, false);
 }
 
-static void run(struct trial *trial, const void *set)
+void check_trace(struct trial *trial)
+{
+    check_launches(trial, true);
+}
+
+static void run_score(struct trial *trial, const void *set)
 {
     trial->backend->score(trial->queue, set, &usual);
 }
 
-static void time_shape(struct trial *trial, uint32_t count, struct pair_shape shape)
+static void run_trace(struct trial *trial, const void *set)
+{
+    trial->backend->trace(trial->queue, set, &usual);
+}
+
+static void time_shape(struct trial *trial, uint32_t count, struct pair_shape shape, bool traced)
 {
     count = trial->quick ? count / 400 : trial->backend->on_host ? count / 20 : count;
-    struct pair_maker maker = begin_pairs(trial, count, shape.target_length, true);
+    struct pair_maker maker = begin_pairs(trial, count, shape.target_length,
+                                          traced ? pair_size_for_tracing : pair_size_for_scoring);
     for (uint32_t i = 0; i < count; i++)
         make_pair(trial, &maker, shape);
     struct pair_set set = upload_pairs(trial, &maker);
-    double rate = count / best_seconds(trial, run, &set);
+    double rate = count / best_seconds(trial, traced ? run_trace : run_score, &set);
     bool banded = shape.query_length > LONGEST_UNBANDED;
     double cells =
         (double)shape.query_length * (banded ? 2.0 * usual.band + 1 : shape.target_length);
@@ -183,11 +174,21 @@ static void time_shape(struct trial *trial, uint32_t count, struct pair_shape sh
     release_buffers(trial);
 }
 
-void time_score(struct trial *trial)
+static void time_shapes(struct trial *trial, bool traced)
 {
     struct pair_shape shape = typical_shape(16, 10);
-    time_shape(trial, 400000, shape);
+    time_shape(trial, 400000, shape, traced);
     shape.target_length += 10000 - shape.query_length;
     shape.query_length = 10000;
-    time_shape(trial, 2000, shape);
+    time_shape(trial, 4000, shape, traced);
+}
+
+void time_score(struct trial *trial)
+{
+    time_shapes(trial, false);
+}
+
+void time_trace(struct trial *trial)
+{
+    time_shapes(trial, true);
 }

@@ -122,7 +122,7 @@ void finish(struct trial *trial)
 static void print_line(const struct trial *trial, const char *lead, const char *format,
                        va_list arguments)
 {
-    printf("%-14s%-16s %s", trial->kernel, trial->backend->name, lead);
+    printf("%-15s%-16s %s", trial->kernel, trial->backend->name, lead);
     vprintf(format, arguments);
     putchar('\n');
     fflush(stdout);
