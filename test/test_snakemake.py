@@ -39,7 +39,9 @@ def snakemake(tool, built, samtools, tmp_path):
 def test_shards_give_the_results_of_one_run(snakemake, bamsift, samtools, tmp_path):
     snakemake("--cores 2")
     results = tmp_path / "results"
-    direct = bamsift("filter -q 20 --max-edits 5% -T ref.fa", tmp_path / "the reads.bam").stdout
+    direct = bamsift(
+        "filter -q 20 --max-edits 5% -e qlen>50 -T ref.fa", tmp_path / "the reads.bam"
+    ).stdout
     records = read_bam(direct).records
     assert 3000 < len(records) < 4000
     for name in ("whole", "split"):
