@@ -135,6 +135,6 @@ def test_many_long_names_keep_the_page_small(bamsift, show):
         sam += f"r\t0\t{name}\t1\t60\t4M\t*\t0\t0\tACGT\tIIII\tNM:i:1\tRG:Z:{name}\n"
     bamsift("filter --qc-input raw --qc many -o out.bam", stdin=sam.encode())
     page = show("many.html")
-    assert "The first 200 contigs" in page["charts"]["contigs"]["note"]
+    assert "The first 100 contigs" in page["charts"]["contigs"]["note"]
     assert page["charts"]["contigs"]["tips"][1][0] == "1" + "\u00e9" * 39 + "\u2026"
-    assert "The first 200 read groups" in page["text"]
+    assert "The first 100 read groups" in page["text"]

@@ -60,7 +60,7 @@ int write_multiqc_metrics(FILE *out, const struct findings *findings, struct err
     for (const struct headline *headline = headlines; headline->metric; headline++) {
         json_t *value = json_object_get(metrics, headline->metric);
         json_object_set_new(columns, headline->metric, describe_column(headline));
-        if (json_is_number(value))
+        if (json_is_number(value) && headline_applies(headline, findings->description))
             json_object_set_new(row, headline->metric,
                                 headline->percent ? json_real(100 * json_number_value(value))
                                                   : json_incref(value));

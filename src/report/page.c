@@ -4,7 +4,7 @@
 #include "report/headlines.h"
 
 /* These keep the page under 1 MB, whatever the header holds. */
-enum { MOST_NAMED = 200, LONGEST_TEXT = 80 };
+enum { MOST_NAMED = 100, LONGEST_TEXT = 80 };
 
 /* The files of page/, joined by make. */
 static const char template[] =
@@ -86,6 +86,7 @@ static json_t *describe_page(const struct findings *findings)
 {
     json_t *shown = json_array();
     for (const struct headline *headline = headlines; headline->metric; headline++)
+        if (headline_applies(headline, findings->description))
         json_array_append_new(shown, json_pack("{sssssisb}", "metric", headline->metric, "title",
                                                headline->title, "decimals", headline->decimals,
                                                "percent", headline->percent));
