@@ -76,7 +76,8 @@ def example_files(tool, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "page",
-    [MANUALS / f"bamsift-{command}.1" for command in COMMANDS] + [FASTQ_MANUAL, TOP / "README.md"],
+    [MANUALS / f"bamsift-{command}.1" for command in COMMANDS]
+    + [FASTQ_MANUAL, TOP / "README.md", TOP / "docs/samtools.md", TOP / "docs/workflows.md"],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(tool, example_files, tmp_path, page):

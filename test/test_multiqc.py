@@ -20,16 +20,17 @@ def test_multiqc_shows_samtools_reports_and_ours(bamsift, built, sample, tool, t
     bamsift("qc -o qc/long --gate reads>0 long.bam")
     bamsift("qc -o qc/unsorted", sample.path)
     bamsift("qc -o qc/empty", stdin=b"@HD\tVN:1.6\n")
+    bamsift("qc -o qc/fastq", stdin=b"@r\nACGT\n+\nIIII\n")
     tool("multiqc")("--strict --no-version-check --no-ai qc -c", CONFIG)
 
     def table(name):
         rows = read_table(tmp_path / "multiqc_data" / f"multiqc_{name}.txt")
         return {row["Sample"]: row for row in rows}
 
-    names = {"short_input", "short", "long", "unsorted", "empty"}
+    names = {"short_input", "short", "long", "unsorted", "empty", "fastq"}
     for name in ("general_stats", "samtools_stats", "samtools_flagstat", "samtools_idxstats"):
         assert set(table(name)) == names, name
-    assert set(table("samtools_coverage")) >= names - {"unsorted", "empty"}
+    assert set(table("samtools_coverage")) >= {"short_input", "short", "long"}
     assert set(table("bamsift_quality_plot")) >= names - {"empty"}
 
     records, metrics = (

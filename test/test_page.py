@@ -86,6 +86,37 @@ def test_long_reads(bamsift, simulate, show):
     assert "before" not in page["text"]
 
 
+def test_fastq(bamsift, show, tmp_path):
+    reads = ["ACGT" * 5 + "AGATCGGAAGAGC", "GGCC" * 100, "GGCC" * 100, "AC"]
+    text = "".join(f"@r{i}\n{read}\n+\n{'5' * len(read)}\n" for i, read in enumerate(reads))
+    (tmp_path / "in.fq").write_text(text)
+    bamsift("filter --min-length 3 --qc-input raw --qc kept -o out.fq in.fq")
+    page = show("kept.html")
+    assert list(page["charts"]) == [
+        "quality",
+        "length",
+        "gc_percent",
+        "bases-first",
+        "adapters-first",
+    ]
+    assert page["tiles"]["tile-adapter_fraction"] == ["33.33%", "25.00% before"]
+    assert "tile-mapped_fraction" not in page["tiles"]
+    assert page["charts"]["quality"]["tips"][-1] == [
+        "Cycles 385 to 416",
+        "before: 20.0",
+        "after: 20.0",
+    ]
+    assert page["tables"]["rejects"] == [["length", "1", "25%", ""]]
+
+
+def test_libraries(bamsift, show):
+    sam = "@SQ\tSN:c\tLN:99\n@RG\tID:1\tLB:one\n@RG\tID:2\tLB:two\n"
+    for i, group in enumerate("11112"):
+        sam += f"r{i}\t0\tc\t1\t60\t4M\t*\t0\t0\tACGT\tIIII\tRG:Z:{group}\n"
+    bamsift("filter --mark-duplicates --qc marked -o out.bam", stdin=sam.encode())
+    assert show("marked.html")["tables"]["libraries"] == [["one", "75.0%"], ["two", "0.0%"]]
+
+
 def test_depth_past_the_last_bin(bamsift, show):
     lines = [f"r\t0\tc\t{start}\t60\t10M\t*\t0\t0\t{'A' * 10}\t*\n" for start in (1, 6)]
     bamsift("qc -o deep", stdin=("@SQ\tSN:c\tLN:99\n" + lines[0] * 999 + lines[1] * 9).encode())
@@ -123,7 +154,7 @@ def test_markup_stays_text(bamsift, show):
     )
     page = show(MARKUP + ".html")
     assert page["title"].startswith(MARKUP)
-    assert page["tables"]["read-groups"][0][:2] == [group, "1"]
+    assert page["tables"]["read_groups"][0][:2] == [group, "1"]
     assert group in page["tables"]["gates"][0][0]
     assert not {"img", "script"} & set(page["tags"])
 

@@ -97,9 +97,19 @@ def reads(built):
 
 
 @pytest.mark.usefixtures("reads")
-@pytest.mark.parametrize(("options", "phase"), [("", "reading"), ("--sort name", "writing")])
-def test_a_terminal_shows_progress_and_then_erases_it(bamsift, options, phase):
-    text = run_slowly(bamsift, f"filter in.bam {options}", terminal=True)
+@pytest.mark.parametrize(
+    ("name", "options", "phase"),
+    [
+        ("in.bam", "", "reading"),
+        ("in.bam", "--sort name", "writing"),
+        ("in.sam", "", "reading"),
+        ("in.fq.gz", "", "reading"),
+    ],
+)
+def test_a_terminal_shows_progress_and_then_erases_it(bamsift, name, options, phase):
+    if name != "in.bam":
+        bamsift("filter in.bam -o", name)
+    text = run_slowly(bamsift, f"filter {name} {options}", terminal=True)
     shares = re.findall(rf"\r{phase}: [\d.]+ M records, \S+ M/s, (\d+)%, \d+:\d\d left", text)
     assert 0 < int(shares[0]) < 50
     assert re.search(r"\r\033\[Kbamsift filter: read \d+ records[^\r]*\r\n$", text)

@@ -143,6 +143,7 @@ struct engine {
     struct room room; /* that no store has taken */
     struct store *stores;
     uint64_t n_turns;
+    const struct route *watched; /* for progress; those that spill or merge run within it */
     struct input_index input_index;
 
     struct store *spool;   /* NULL if the input is read again instead */

@@ -30,7 +30,7 @@ static int begin_step(void *argument, struct error *error)
     slot->turn = slot->engine->n_turns++;
     int status = route->first(slot, error);
     route->ended = slot->last;
-    if (slot->engine->plan->watcher && status >= 0)
+    if (route == slot->engine->watched && status >= 0)
         report_progress(slot);
     for (size_t i = 0; i < COUNT_OF(route->into) && status == 0; i++)
         if (route->into[i] && store_full(route->into[i]))
@@ -55,6 +55,8 @@ static int run_until_halted(struct engine *engine, struct route *route, struct e
 
 int run_route(struct engine *engine, struct route *route, struct error *error)
 {
+    if (engine->plan->watcher && !engine->watched)
+        engine->watched = route;
     route->first = route->steps[0].run;
     route->steps[0].run = begin_step;
     for (int i = 0; i < route->n_steps; i++)
@@ -62,8 +64,10 @@ int run_route(struct engine *engine, struct route *route, struct error *error)
     while (!route->ended)
         if (run_until_halted(engine, route, error))
             return -1;
-    if (engine->plan->watcher)
+    if (route == engine->watched) {
         engine->plan->watcher(NULL);
+        engine->watched = NULL;
+    }
     for (int i = 0; i < route->n_steps; i++)
         record_time(engine, route->stages[i], route->on_device[i], route->steps[i].seconds);
     for (size_t i = 0; i < COUNT_OF(route->into); i++)

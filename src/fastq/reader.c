@@ -45,6 +45,11 @@ bool fastq_is_paired(const struct fastq_reader *reader)
     return reader->n_mates == 2;
 }
 
+static uint64_t as_text(const struct fastq_file *file, uint64_t bytes)
+{
+    return bytes * (file->coding == CODING_PLAIN ? 1 : USUAL_GZIP_RATIO);
+}
+
 uint64_t fastq_weigh(const struct fastq_reader *reader)
 {
     uint64_t size = 0;
@@ -52,7 +57,17 @@ uint64_t fastq_weigh(const struct fastq_reader *reader)
         const struct fastq_file *file = &reader->lanes[i].file;
         if (file->size == UINT64_MAX)
             return UINT64_MAX;
-        size += file->size * (file->coding == CODING_PLAIN ? 1 : USUAL_GZIP_RATIO);
+        size += as_text(file, file->size);
+    }
+    return size;
+}
+
+uint64_t fastq_weight_read(const struct fastq_reader *reader)
+{
+    uint64_t size = 0;
+    for (int i = 0; i < reader->n_lanes; i++) {
+        const struct fastq_file *file = &reader->lanes[i].file;
+        size += as_text(file, file->descriptor >= 0 ? file->offset : (uint64_t)htell(file->stream));
     }
     return size;
 }

@@ -52,6 +52,8 @@ void fastq_close(struct fastq_reader *reader);
 bool fastq_is_paired(const struct fastq_reader *reader);
 /* About how much text there is; UINT64_MAX for a pipe. */
 uint64_t fastq_weigh(const struct fastq_reader *reader);
+/* How much of that fastq_read has taken. */
+uint64_t fastq_weight_read(const struct fastq_reader *reader);
 /* The file of the batches' record `index`, whose own number there it gives, counting from 1. */
 const char *fastq_locate(const struct fastq_reader *reader, uint64_t index, uint64_t *number);
 

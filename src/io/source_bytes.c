@@ -140,6 +140,8 @@ int source_weigh(struct source *source, uint64_t enough, uint64_t *size, struct 
 uint64_t source_bytes_read(const struct source *source)
 {
     const htsFile *file = source->file;
+    if (source->fastq)
+        return fastq_weight_read(source->fastq);
     if (source->several)
         return bytes_read_of_several(source->several);
     if (source->query || source->file_size < 0)

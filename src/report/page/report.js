@@ -174,14 +174,16 @@ function screenHits() {
     screen.length ? "The sequences with the most hits; the summary has them all." : "No read was a hit.");
 }
 
-function readGroups() {
-  const groups = sides.flatMap((side) => (side.read_groups ?? []).map((group) => ({ ...group, side })));
-  const columns = knownHeadlines(groups), remark = firstFewNote(latest.read_groups ?? [], "read groups", "the .json file");
+// `key` names a list of the description, each of whose items has an ID and metrics.
+function partsTable(key, title) {
+  const parts = sides.flatMap((side) => (side[key] ?? []).map((part) => ({ ...part, side })));
+  const columns = knownHeadlines(parts);
+  const remark = firstFewNote(latest[key] ?? [], title.toLowerCase(), "the .json file");
   const row = ({ id, side, metrics }) =>
     [sideTitle(id, side), ...columns.map((column) => headlineValue(column, metrics))];
-  return groups.length && html(
-    "section", { id: "read-groups" }, html("h2", {}, "Read groups"), remark && note(remark),
-    table(["ID", ...columns.map(({ title }) => title)], groups.map(row)));
+  return parts.length && html(
+    "section", { id: key }, html("h2", {}, title), remark && note(remark),
+    table(["ID", ...columns.map((column) => column.title)], parts.map(row)));
 }
 
 function allMetrics() {
@@ -192,4 +194,4 @@ function allMetrics() {
 }
 
 document.title = data.sample + " \u2013 bamsift";
-document.body.append(html("main", {}, heading(), tiles(), gates(), charts(), rejects(), screenHits(), readGroups(), allMetrics()));
+document.body.append(html("main", {}, heading(), tiles(), gates(), charts(), rejects(), screenHits(), partsTable("read_groups", "Read groups"), partsTable("libraries", "Libraries"), allMetrics()));
