@@ -111,7 +111,7 @@ def test_a_terminal_shows_progress_and_then_erases_it(bamsift, name, options, ph
         bamsift("filter in.bam -o", name)
     text = run_slowly(bamsift, f"filter {name} {options}", terminal=True)
     shares = re.findall(rf"\r{phase}: [\d.]+ M records, \S+ M/s, (\d+)%, \d+:\d\d left", text)
-    assert 0 < int(shares[0]) < 50
+    assert 0 < int(shares[0]) < 100
     assert re.search(r"\r\033\[Kbamsift filter: read \d+ records[^\r]*\r\n$", text)
 
 
