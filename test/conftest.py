@@ -19,6 +19,13 @@ def pytest_addoption(parser):
         help="fail, instead of skipping, a test that lacks Chromium, MultiQC or the like",
     )
     parser.addoption(
+        "--effort",
+        type=int,
+        default=1,
+        metavar="N",
+        help="try N times as many injected faults and random plans [1]",
+    )
+    parser.addoption(
         "--build",
         type=Path,
         default=Path(__file__).parent.parent / "build",
@@ -30,6 +37,11 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 def device(pytestconfig):
     return pytestconfig.getoption("device")
+
+
+@pytest.fixture(scope="session")
+def effort(pytestconfig):
+    return pytestconfig.getoption("effort")
 
 
 @pytest.fixture
@@ -51,6 +63,13 @@ def built(pytestconfig, device, tmp_path):
 @pytest.fixture
 def bamsift(built):
     return built("bamsift")
+
+
+@pytest.fixture
+def sanitized(bamsift):
+    """Whether bamsift was built with a sanitizer that takes over its memory."""
+    program = bamsift.path.read_bytes()
+    return b"__asan_init" in program or b"__tsan_init" in program
 
 
 @pytest.fixture
