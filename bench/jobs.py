@@ -140,6 +140,12 @@ JOBS = [
         peer="fastp",
     ),
     Job(
+        "fq-screen",
+        "qc -@{threads} --screen {screen} --max-edits 5 -o out {screened}",
+        None,
+        ("out.summary.tsv",),
+    ),
+    Job(
         "fq-from-bam",
         "filter -@{threads} -o 1.fq.gz --output2 2.fq.gz {unsorted}",
         "fastq -@{threads} -1 1.fq.gz -2 2.fq.gz {unsorted}",

@@ -25,6 +25,7 @@ bamsift_SOURCES = \
 	src/cli/reports.c \
 	src/cli/rules.c \
 	src/cli/rules.h \
+	src/cli/screen.c \
 	src/cli/shards.c \
 	src/cli/sort.c \
 	src/cli/sort.h \
@@ -48,6 +49,7 @@ libbamsift_a_SOURCES = \
 	src/align/pairs.h \
 	src/align/planes.h \
 	src/align/rows.h \
+	src/align/seeds.h \
 	src/align/snake.h \
 	src/align/sweep.h \
 	src/align/traceback.h \
@@ -135,6 +137,7 @@ libbamsift_a_SOURCES = \
 	src/engine/replay.c \
 	src/engine/route.c \
 	src/engine/runs.c \
+	src/engine/screen.c \
 	src/engine/selection.h \
 	src/engine/sorter.c \
 	src/engine/status.c \
@@ -179,6 +182,8 @@ libbamsift_a_SOURCES = \
 	src/io/reference.h \
 	src/io/region_list.c \
 	src/io/region_list.h \
+	src/io/screen.c \
+	src/io/screen.h \
 	src/io/sink.c \
 	src/io/sink.h \
 	src/io/source.c \
@@ -302,6 +307,8 @@ libbamsift_a_SOURCES = \
 	src/stage/rename.h \
 	src/stage/rescore.h \
 	src/stage/rules.h \
+	src/stage/screen.h \
+	src/stage/screening.h \
 	src/stage/sort_keys.h \
 	src/stage/spelling.h \
 	src/stage/tally.h \

@@ -89,12 +89,16 @@ static int finish_filter(struct request *request, int argc, char **argv, struct 
     plan->selection.hints = plan->input.accepts_fastq = true;
     plan->recipe.rescore |=
         plan->recipe.traceback || (plan->recipe.rules.active & RULES_FROM(RULE_SCORE, RULE_GAIN));
+    if (settle_screen(request, true, error))
+        return -1;
     bool limits_edits = rule_active(&plan->recipe.rules, RULE_EDITS);
     if (take_inputs(request, argc, argv, error) || settle_selection(request, "bam", error) ||
         settle_fastq_output(request, error) || settle_sort(request, error))
         return -1;
-    if (!plan->reference && (limits_edits || plan->recipe.rescore))
-        return fail(error, "%s needs --reference", limits_edits ? "--max-edits" : "--rescore");
+    if (!plan->reference && !plan->screen && (limits_edits || plan->recipe.rescore))
+        return fail(error, "%s",
+                    limits_edits ? "--max-edits needs --reference or --screen"
+                                 : "--rescore needs --reference");
     if (!plan->reference && plan->recipe.edits.calmd)
         return fail(error, "--calmd needs --reference");
     if (plan->recipe.rules.count_clips && !limits_edits)
@@ -112,15 +116,28 @@ const struct command filter_command = {
     .name = "filter",
     .arguments = "[INPUT...]",
     .summary = "Select, tag, rescore, sort, index and report in one pass",
-    .tables =
-        (const struct setting *const[]){
-            view_rule_settings,    own_rule_settings, fastq_input_settings,
-            fastq_output_settings, template_settings, view_edit_settings,
-            tag_settings,          rescore_settings,  counting_settings,
-            view_format_settings,  reject_settings,   result_settings,
-            memory_settings,       qc_settings,       depth_settings,
-            shard_settings,        gate_settings,     output_settings,
-            reference_settings,    run_settings,      NULL},
+    .tables = (const struct setting *const[]){view_rule_settings,
+                                              own_rule_settings,
+                                              fastq_input_settings,
+                                              fastq_output_settings,
+                                              filter_screen_settings,
+                                              template_settings,
+                                              view_edit_settings,
+                                              tag_settings,
+                                              rescore_settings,
+                                              counting_settings,
+                                              view_format_settings,
+                                              reject_settings,
+                                              result_settings,
+                                              memory_settings,
+                                              qc_settings,
+                                              depth_settings,
+                                              shard_settings,
+                                              gate_settings,
+                                              output_settings,
+                                              reference_settings,
+                                              run_settings,
+                                              NULL},
     .finish = finish_filter,
     .reports_verdicts = true,
 };

@@ -101,6 +101,11 @@ static int print_findings(const struct command *command, const struct request *r
     if (outcome->verdicts.corrected && !request->quiet && !command->reports_verdicts)
         fprintf(stderr, "bamsift %s: corrected NM or MD in %" PRIu64 " records\n", command->name,
                 outcome->verdicts.corrected);
+    if (outcome->n_unscreened)
+        fprintf(stderr,
+                "bamsift %s: %" PRIu64
+                " reads could not be screened, being too short for --max-edits\n",
+                command->name, outcome->n_unscreened);
     for (const struct gate *gate = gates.gate; gate < gates.gate + gates.count; gate++) {
         if (gate->passed)
             continue;

@@ -17,6 +17,7 @@ static double seconds_moved(const struct engine *engine)
     const struct sink *sink = &engine->sink;
     double seconds = source_has_blocks(engine->source) ? 0.8 : 0;
     seconds += recipe->needs_bases || recipe->needs_all_bases ? 0.5 : 0;
+    seconds += recipe->screen.wanted ? 1.5 : 0;
     seconds += recipe->rescore ? 1.5 : 0;
     seconds += recipe->order.by ? 0.7 : 0;
     if (sink->output && sink->kind == SINK_BLOCKS && sink->level > 0 &&
@@ -56,9 +57,11 @@ static void start_or_read(void *context, size_t task)
         return;
     }
     source_prefetch(engine->source, FIRST_CHUNK);
+    struct error ignored;
+    if (engine->plan->screen && screen_index(&engine->screen, &ignored))
+        return;
     uint32_t n_pieces = reference_n_pieces(engine->reference), pieces[PIECES_AT_A_TIME];
     for (uint32_t next = 0; next < n_pieces && !start->over;) {
-        struct error ignored;
         size_t count = 0;
         while (count < PIECES_AT_A_TIME && next < n_pieces)
             pieces[count++] = next++;

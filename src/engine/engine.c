@@ -53,6 +53,8 @@ static void add_rule_steps(const struct engine *engine, struct route *route)
         add_step(route, "error counting", count_errors_step, ON_DEVICE);
     if (rule_active(&engine->recipe.rules, RULE_EDITS))
         add_step(route, "snake filter", snake_step, ON_DEVICE);
+    if (engine->recipe.screen.wanted)
+        add_step(route, "screen", screen_step, ON_DEVICE);
 }
 
 static void add_input_steps(const struct engine *engine, struct route *route)
@@ -67,12 +69,15 @@ static void add_input_steps(const struct engine *engine, struct route *route)
         add_step(route, "index", index_input_step, IN_ORDER);
     }
     add_rule_steps(engine, route);
+    if (recipe->screen.wanted)
+        add_step(route, "screen", count_hits_step, ON_DEVICE);
     if (recipe->pairs)
         add_step(route, "pairs", mates_step, ON_DEVICE);
     if (recipe->fastq_pairs)
         add_step(route, "pairs", judge_mates_step, ON_DEVICE);
     if (recipe->rescore)
-        add_step(route, "rescoring", rescore_step, ON_DEVICE);
+        add_step(route, "rescoring", engine->recipe.screen.wanted ? score_hits_step : rescore_step,
+                 ON_DEVICE);
     if (engine->per_read) {
         add_step(route, "per-read table", describe_step, ANY_ORDER);
         add_step(route, "per-read table", list_step, IN_ORDER);
@@ -157,8 +162,8 @@ static int protect_inputs(const struct plan *plan, struct outputs *outputs, stru
     const struct source_options *input = &plan->input;
     const struct selection *selection = &plan->selection;
     const char *paths[] = {
-        input->path,         input->reference,   input->index_path,          input->contig_table,
-        input->region_table, selection->regions, selection->excluded_regions};
+        input->path,         input->reference,   input->index_path,           input->contig_table,
+        input->region_table, selection->regions, selection->excluded_regions, plan->screen};
     const struct words *lists[] = {&selection->names.files, &selection->read_groups.files,
                                    &selection->tag_values.files};
     int status = 0;
@@ -197,8 +202,8 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
             header, plan->ignore_reference_length, engine->team, &engine->reference, error))
         return -1;
     const char *count = plan->selection.count, *json_counts = plan->selection.json_counts;
-    if (read_lists(engine, error) || find_whether_adjacent(engine, error) ||
-        protect_inputs(plan, outputs, error) ||
+    if (read_lists(engine, error) || open_screen(engine, error) ||
+        find_whether_adjacent(engine, error) || protect_inputs(plan, outputs, error) ||
         (plan->output.path && open_sink(engine, outputs, error)) ||
         open_outlets(engine, outputs, error) || open_rejects(engine, outputs, error) ||
         (count && output_open(outputs, count, &engine->count, error)) ||
@@ -247,7 +252,8 @@ static int stream_records(struct engine *engine, struct error *error)
     bool failed = choose_backend(engine, error) ||
                   device_open(&engine->device, engine->backend, engine->team, error) ||
                   share_genome(engine, error) || share_lists(engine, error) ||
-                  make_slots(engine, error) || run_steps(engine, error);
+                  share_screen(engine, error) || make_slots(engine, error) ||
+                  run_steps(engine, error);
     return failed ? -1 : 0;
 }
 
@@ -295,6 +301,8 @@ static void free_engine(struct engine *engine)
     free_branch_engine(engine->aside);
     free_outlets(engine);
     free_lists(engine);
+    screen_free(&engine->screen);
+    free(engine->screen_counts.hits);
     reference_close(engine->reference);
     source_close(engine->source);
     team_free(engine->team);

@@ -56,6 +56,8 @@ struct slot {
     struct slot *aside;              /* for its rejected records */
     struct slot *outlets[N_OUTLETS]; /* for FASTQ */
     struct buffer lined_up, directed, outlet_numbers;
+    struct buffer searches, screen_places, hit_buffer;
+    const int32_t *hits; /* in host memory */
 
     uint32_t output_size; /* with OUTPUT_LEAD */
     struct buffer places, output, output_offsets;
@@ -133,6 +135,10 @@ struct engine {
     struct buffer list_buffers[8];
     int n_list_buffers;
     struct expression *expression;
+    struct screen screen;
+    struct seed_index seed_index; /* in the back end's memory */
+    struct buffer screen_buffers[4];
+    struct screen_counts screen_counts;
     struct engine *aside;              /* writes the rejected records */
     struct engine *outlets[N_OUTLETS]; /* write FASTQ; the first is this one */
     struct unsettled {
@@ -207,6 +213,13 @@ step_function rename_step;
 /* judge.c */
 step_function check_step, expression_step, count_errors_step, snake_step, rescore_step,
     describe_step, list_step;
+/* Has one pass propose at most `most` pairs, and another fill them. */
+CHECKED int make_pairs(struct slot *slot, size_t most, enum pass propose, enum pass fill,
+                       struct error *error);
+/* screen.c */
+CHECKED int open_screen(struct engine *engine, struct error *error);
+CHECKED int share_screen(struct engine *engine, struct error *error);
+step_function screen_step, count_hits_step, score_hits_step;
 /* emit.c */
 step_function size_step, emit_step;
 /* Places the records that the slot's work emits. */

@@ -6,7 +6,8 @@ enum { LEVEL_FROM_FASTQ = 5, LEVEL_FROM_ALIGNMENTS = 1 };
 
 #define RULES_FOR_FASTQ                                                                           \
     (RULE_BIT(RULE_FLAGS) | RULE_BIT(RULE_SUBSAMPLE) | RULE_BIT(RULE_NAME) | RULE_BIT(RULE_TAG) | \
-     RULES_FROM(RULE_LENGTH, RULE_N_BASES) | RULES_FROM(RULE_MEAN_QUALITY, RULE_EXPRESSION))
+     RULES_FROM(RULE_LENGTH, RULE_N_BASES) | RULES_FROM(RULE_MEAN_QUALITY, RULE_EXPRESSION) |     \
+     RULE_BIT(RULE_SCREEN))
 
 static int fit_to_fastq_input(struct plan *plan, const char *name, bool paired, struct error *error)
 {

@@ -52,14 +52,13 @@ int count_errors_step(void *argument, struct error *error)
     return fetch_status(slot, error);
 }
 
-/* Has one pass propose pairs and another fill them. */
-static int make_pairs(struct slot *slot, enum pass propose, enum pass fill, struct error *error)
+int make_pairs(struct slot *slot, size_t most, enum pass propose, enum pass fill,
+               struct error *error)
 {
     struct device *device = &slot->device;
     struct work *work = &slot->work;
     work->status = buffer_cleared(device, &slot->status_buffer, sizeof(struct status));
-    work->pairs.pairs =
-        buffer_reserve(device, &slot->pairs, work->batch.count * sizeof(struct pair));
+    work->pairs.pairs = buffer_reserve(device, &slot->pairs, most * sizeof(struct pair));
     device_run(device, propose, work, work->batch.count);
     if (fetch_status(slot, error))
         return -1;
@@ -73,7 +72,8 @@ int snake_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
     struct device *device = &slot->device;
-    if (make_pairs(slot, PASS_propose_edit_pair, PASS_fill_edit_pair, error))
+    if (make_pairs(slot, slot->work.batch.count, PASS_propose_edit_pair, PASS_fill_edit_pair,
+                   error))
         return -1;
     device_run(device, PASS_pack_edit_pair, &slot->work, slot->work.pairs.count);
     device->backend->snake(device->queue, &slot->work.pairs);
@@ -86,7 +86,8 @@ int rescore_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
     struct device *device = &slot->device;
-    if (make_pairs(slot, PASS_propose_score_pair, PASS_fill_score_pair, error))
+    if (make_pairs(slot, slot->work.batch.count, PASS_propose_score_pair, PASS_fill_score_pair,
+                   error))
         return -1;
     (slot->work.recipe.traceback ? device->backend->trace : device->backend->score)(
         device->queue, &slot->work.pairs, &slot->work.recipe.scoring);
@@ -101,6 +102,8 @@ int describe_step(void *argument, struct error *error)
     uint32_t count = slot->work.batch.count;
     struct judged_batch judged = {.header = source_header(slot->engine->source),
                                   .of_fastq = source_fastq(slot->engine->source)};
+    judged.screen = &slot->engine->screen;
+    judged.hits = slot->hits;
     judged.batch = fetch_judged(slot, &judged.verdicts);
     judged.measures = buffer_fetch(device, &slot->measures, count * sizeof(struct measure));
     return device_wait(device, error)

@@ -19,8 +19,9 @@ struct plan {
     const char *reference; /* for the stages; CRAM's is in `input` and `output` */
     bool ignore_reference_length;
     struct index_options index;
-    bool pairs_named; /* the user chose the recipe's */
-    bool grouped;     /* the user says that a template's records are adjacent */
+    bool pairs_named;   /* the user chose the recipe's */
+    bool grouped;       /* the user says that a template's records are adjacent */
+    const char *screen; /* FASTA, or NULL */
     const char *per_read;
     struct report_plan reports;
     struct pairwise_plan pairwise;
@@ -38,6 +39,7 @@ enum { MOST_STEPS = 48 };
 
 struct outcome {
     struct verdict_counts verdicts;
+    uint64_t n_unscreened;
     bool depth_left_out[N_SIDES]; /* of the bundled reports, for want of order */
     char device[256];
     struct error why; /* that device was chosen */

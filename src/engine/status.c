@@ -11,6 +11,9 @@ static const char *const causes[] = {
     [FAULT_NAME] = "its name is longer than 254 characters",
     [FAULT_ERRORS_UNKNOWN] = "a rule needs its mismatches, and it has no MD or NM tag that gives "
                              "them; give the reference with --reference",
+    [FAULT_UNSEEDED] =
+        "--max-edits is too large for a read of its length to be screened without missing hits; "
+        "lower it, give it as a percentage, or add --min-length or --keep-unscreened",
     [FAULT_NO_MATE] =
         "it has no mate to be written beside; name a file for such reads with --singletons",
     [FAULT_TOO_LARGE] = "it is too large to score or to write",

@@ -62,6 +62,7 @@ int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const 
                           .sample = plan->samples[side],
                           .other_side = &engine->surveys[!side].findings,
                           .verdicts = side == SIDE_OUTPUT ? &engine->outcome->verdicts : NULL};
+    survey->findings.screen = engine->plan->screen ? &engine->screen_counts : NULL;
     if (read_regions(engine, survey, header, wanted, error))
         return -1;
     struct census_setting setting = {wanted,

@@ -139,6 +139,10 @@ int describe_findings(const struct findings *findings, json_t **description, str
     add_read_metrics(json_object_get(whole, "metrics"), census);
     if (findings->verdicts)
         add_verdict_metrics(json_object_get(whole, "metrics"), findings->verdicts);
+    if (findings->screen &&
+        json_object_set_new(whole, "screen",
+                            describe_screen(json_object_get(whole, "metrics"), findings->screen)))
+        return fail_memory(error);
     add_overall_histograms(json_object_get(whole, "histograms"), census);
     json_object_set_new(whole, "cycles", describe_cycles(census));
     if (census->work.read_tallies)
@@ -178,6 +182,7 @@ int metric_exists(const char *name, bool with_verdicts)
     if (kind != &of_library)
         add_metrics(metrics, &(struct measured){.tally = &nothing});
     add_read_metrics(metrics, NULL);
+    json_decref(describe_screen(metrics, &(struct screen_counts){0}));
     if (kind != &of_read_group)
         add_library_metrics(metrics, NULL, 0);
     if (!kind)
@@ -236,11 +241,21 @@ static void write_parts(FILE *out, const json_t *description, const struct part_
         write_metrics(out, kind->prefix, json_array_get(parts, i));
 }
 
+static void write_screen_hits(FILE *out, const json_t *rows)
+{
+    const json_t *row;
+    for (size_t i = 0; (row = json_array_get(rows, i)); i++)
+        fprintf(out, "screen:%s\t%" JSON_INTEGER_FORMAT "\n",
+                json_string_value(json_object_get(row, "name")),
+                json_integer_value(json_object_get(row, "reads")));
+}
+
 int write_summary(FILE *out, const struct findings *findings, struct error *error)
 {
     (void)error;
     fputs("metric\tvalue\n", out);
     write_metrics(out, "", findings->description);
+    write_screen_hits(out, json_object_get(findings->description, "screen"));
     write_parts(out, findings->description, &of_read_group);
     write_parts(out, findings->description, &of_library);
     return 0;

@@ -24,6 +24,7 @@ struct findings {
     const struct census *census; /* finished */
     const struct report_style *style;
     const struct verdict_counts *verdicts; /* NULL unless rules chose the records */
+    const struct screen_counts *screen;    /* NULL without one */
     const struct libraries *libraries;     /* NULL unless this run marked duplicates */
     int32_t region_contig;                 /* of coverage's region */
     const char *split_tag;                 /* for one part of stats -S */

@@ -1,5 +1,7 @@
 #include "report/reads.h"
 
+#include "report/description.h"
+
 void add_read_metrics(json_t *metrics, const struct census *census)
 {
     uint64_t bases = 0, unknown = 0, reads = 0, with_adapter = 0;
@@ -65,4 +67,31 @@ json_t *describe_late_cycles_and_adapters(json_t *cycles, const struct census *c
                             describe_adapters(tally, json_array_size(rows)));
     }
     return adapters;
+}
+
+json_t *describe_screen(json_t *metrics, const struct screen_counts *counts)
+{
+    const uint32_t n_sequences = counts->screen ? counts->screen->index.n_sequences : 0;
+    struct count_list list = {calloc(n_sequences + 1, sizeof *list.items), 0};
+    uint64_t total = 0;
+    if (!list.items)
+        return NULL;
+    for (uint32_t i = 0; i < n_sequences; total += counts->hits[i++])
+        if (counts->hits[i])
+            list.items[list.count++] =
+                (struct keyed_count){~counts->hits[i] << SEQUENCE_BITS | i, counts->hits[i]};
+    count_list_settle(&list);
+    json_t *rows = json_array();
+    for (const struct keyed_count *item = list.items; item < list.items + list.count; item++) {
+        json_t *row = json_pack("{so}", "name",
+                                json_text(counts->screen->names[item->key % (1 << SEQUENCE_BITS)]));
+        put_count(row, "reads", item->count);
+        json_array_append_new(rows, row);
+    }
+    free(list.items);
+    put_count(metrics, "screened_reads", counts->screened);
+    put_count(metrics, "unscreened_reads", counts->unscreened);
+    put_count(metrics, "screen_hits", total);
+    put_ratio(metrics, "screen_hit_fraction", total, counts->screened);
+    return rows;
 }

@@ -75,7 +75,7 @@ static void put_decimal(kstring_t *row, uint64_t part, uint64_t whole, uint32_t 
     row->s[point] = '.';
 }
 
-static void put_alignment_values(kstring_t *row, const struct measure *measure)
+static void put_alignment_values(kstring_t *row, const struct measure *measure, bool screened)
 {
     const struct error_counts *errors = &measure->errors;
     bool compared = measure->counted && errors->source != FROM_NOWHERE;
@@ -87,7 +87,7 @@ static void put_alignment_values(kstring_t *row, const struct measure *measure)
     put_decimal(row, errors->matches, measure->counted ? alignment_columns(errors) : 0,
                 IDENTITY_SCALE);
     put_value(row, measure->scored, measure->score);
-    put_value(row, measure->scored, measure->score - measure->own_score);
+    put_value(row, measure->scored && !screened, measure->score - measure->own_score);
 }
 
 static void put_read_values(kstring_t *row, const struct record *r, const struct measure *measure)
@@ -104,6 +104,8 @@ static int format_rows(void *context, size_t first, size_t end, kstring_t *row, 
     for (size_t i = first; i < end; i++) {
         struct record r = batch_record(&judged->batch, (uint32_t)i);
         const char *contig = r.contig < 0 ? "*" : sam_hdr_tid2name(judged->header, r.contig);
+        if (judged->of_fastq && judged->hits && judged->hits[i] >= 0)
+            contig = judged->screen->names[judged->hits[i]];
         uint32_t length;
         const uint8_t *name = whole_name(&r, &length);
         if (ks_expand(row, length + strlen(contig) + LONGEST_NUMBERS) < 0)
@@ -116,7 +118,7 @@ static int format_rows(void *context, size_t first, size_t end, kstring_t *row, 
         if (judged->of_fastq)
             put_read_values(row, &r, &judged->measures[i]);
         else
-            put_alignment_values(row, &judged->measures[i]);
+            put_alignment_values(row, &judged->measures[i], judged->hits);
         kputc_('\t', row);
         put_text(row, verdict_names[judged->verdicts[i]], SIZE_MAX);
         kputc_('\n', row);

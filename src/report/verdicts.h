@@ -3,12 +3,20 @@
 #define BAMSIFT_REPORT_VERDICTS_H
 
 #include "base/parts.h"
+#include "io/screen.h"
 #include "stage/work.h"
 
 struct verdict_counts {
     uint64_t of[N_VERDICTS];
     uint64_t unchecked; /* kept, though a rule could not be computed for them */
     uint64_t corrected; /* had a wrong NM or MD */
+};
+
+/* Of the reads that passed the rules before the screen. */
+struct screen_counts {
+    const struct screen *screen;
+    uint64_t screened, unscreened;
+    uint64_t *hits; /* for each sequence */
 };
 
 extern const char *const verdict_names[N_VERDICTS];
@@ -27,6 +35,8 @@ struct judged_batch {
     const struct measure *measures;
     const uint8_t *verdicts;
     bool of_fastq;
+    const struct screen *screen;
+    const int32_t *hits; /* NULL without a screen */
 };
 
 /* Makes the rows of the --per-read table. */

@@ -45,7 +45,9 @@ SHARED void write_new_tags(struct writer *out, const struct recipe *recipe,
     }
     if (measure->scored) {
         write_count_tag(out, TAG_NAME('y', 's'), (uint32_t)measure->score);
-        write_count_tag(out, TAG_NAME('y', 'g'), (uint32_t)(measure->score - measure->own_score));
+        if (!recipe->screen.wanted)
+            write_count_tag(out, TAG_NAME('y', 'g'),
+                            (uint32_t)(measure->score - measure->own_score));
     }
 }
 

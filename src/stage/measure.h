@@ -86,10 +86,13 @@ SHARED struct pair pair_for(const struct work *work, uint32_t index, const struc
     return pair;
 }
 
-SHARED void add_pair(const struct work *work, struct pair pair, uint64_t size)
+/* Returns its number. */
+SHARED uint64_t add_pair(const struct work *work, struct pair pair, uint64_t size)
 {
+    uint64_t number = claim(&work->status->n_pairs, 1);
     pair.offset = claim(&work->status->arena_size, size);
-    work->pairs.pairs[claim(&work->status->n_pairs, 1)] = pair;
+    work->pairs.pairs[number] = pair;
+    return number;
 }
 
 SHARED void fill_pair(const struct work *work, const struct pair *pair, const struct record *r,

@@ -13,6 +13,7 @@
 #include "stage/order.h"
 #include "stage/rename.h"
 #include "stage/rescore.h"
+#include "stage/screen.h"
 
 /* A SOLO function takes (work, index). A SPLIT one also takes (lane, lanes), and says how many GPU
  * threads share an item. */
@@ -29,6 +30,14 @@
     SOLO(propose_score_pair)         \
     SPLIT(fill_score_pair, 16)       \
     SOLO(collect_score)              \
+    SOLO(begin_search)               \
+    SOLO(propose_places)             \
+    SPLIT(fill_screen_pair, 2)       \
+    SOLO(collect_place)              \
+    SOLO(judge_screened)             \
+    SOLO(propose_hit_score)          \
+    SPLIT(fill_hit_score, 16)        \
+    SOLO(collect_hit_score)          \
     SOLO(compare_md)                 \
     SOLO(size_record)                \
     SPLIT(emit_record, 8)            \

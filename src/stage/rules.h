@@ -38,6 +38,7 @@
     X(RULE_EDITS, "edits")                                     \
     X(RULE_SCORE, "score")                                     \
     X(RULE_GAIN, "gain")                                       \
+    X(RULE_SCREEN, "screen")                                   \
     X(RULE_ORPHAN, "orphan")                                   \
     X(RULE_MATE, "mate")
 

@@ -7,6 +7,7 @@
 #include "stage/items.h"
 #include "stage/joining.h"
 #include "stage/rules.h"
+#include "stage/screening.h"
 #include "stage/sort_keys.h"
 #include "stage/spelling.h"
 
@@ -18,6 +19,7 @@ struct recipe {
     struct counting counting;
     struct scoring scoring;
     struct ordering order;
+    struct screen_rules screen;
     enum pair_mode pairs;
     enum pair_mode fastq_pairs; /* in its place for mates from FASTQ, which need no finding */
     struct duplicate_options duplicates;
@@ -48,6 +50,7 @@ enum record_fault {
     FAULT_ERRORS_UNKNOWN,
     FAULT_TOO_LARGE,
     FAULT_NO_MATE,
+    FAULT_UNSEEDED,
 };
 
 /* What passes report about a batch as a whole. */
@@ -105,6 +108,7 @@ struct work {
     struct holding holding;
     struct joining joining;
     struct spelling spelling;
+    struct screening screening;
     struct index_entry *entries;
     struct census_work census;
 };
