@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import re
+import select
 import subprocess
 import termios
 import time
@@ -65,7 +66,7 @@ def test_version_has_samtools_form_and_then_the_devices(bamsift, samtools, devic
 
 
 def run_slowly(bamsift, arguments, terminal):
-    """Standard error of a run whose output is held up for most of a second."""
+    """Standard error during a run whose output is held up for most of a second, and after it."""
     os.mkfifo(bamsift.folder / "slow.bam")
     ours, theirs = pty.openpty() if terminal else os.pipe()
     process = subprocess.Popen(
@@ -80,6 +81,8 @@ def run_slowly(bamsift, arguments, terminal):
     with open(bamsift.folder / "slow.bam", "rb") as output:
         output.read(200_000)
         time.sleep(0.6)
+        output.read(1_000_000)
+        early = os.read(ours, 4096) if select.select([ours], [], [], 0.1)[0] else b""
         output.read()
     assert process.wait() == 0
     os.write(theirs, b"$")
@@ -88,7 +91,7 @@ def run_slowly(bamsift, arguments, terminal):
         text += os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
-    return text[:-1].decode()
+    return early.decode(), text[:-1].decode()
 
 
 @pytest.fixture
@@ -109,13 +112,13 @@ def reads(built):
 def test_a_terminal_shows_progress_and_then_erases_it(bamsift, name, options, phase):
     if name != "in.bam":
         bamsift("filter in.bam -o", name)
-    text = run_slowly(bamsift, f"filter {name} {options}", terminal=True)
-    shares = re.findall(rf"\r{phase}: [\d.]+ M records, \S+ M/s, (\d+)%, \d+:\d\d left", text)
+    early, late = run_slowly(bamsift, f"filter {name} {options}", terminal=True)
+    shares = re.findall(rf"\r{phase}: [\d.]+ M records, \S+ M/s, (\d+)%, \d+:\d\d left", early)
     assert 0 < int(shares[0]) < 100
-    assert re.search(r"\r\033\[Kbamsift filter: read \d+ records[^\r]*\r\n$", text)
+    assert re.search(r"\r\033\[Kbamsift filter: read \d+ records[^\r]*\r\n$", late)
 
 
 @pytest.mark.usefixtures("reads")
 @pytest.mark.parametrize(("arguments", "terminal"), [("view", False), ("filter --quiet", True)])
 def test_no_progress_in_a_log_or_when_quiet(bamsift, arguments, terminal):
-    assert run_slowly(bamsift, f"{arguments} in.bam", terminal) == ""
+    assert run_slowly(bamsift, f"{arguments} in.bam", terminal) == ("", "")

@@ -14,7 +14,7 @@ static bool showing;
 void erase_progress_line(void)
 {
     if (showing)
-        fputs("\r\033[K", stderr);
+        dprintf(STDERR_FILENO, "\r\033[K");
     showing = false;
     phase_start = 0;
 }
@@ -29,7 +29,8 @@ static void draw(const struct progress *progress, double seconds)
                  rest % 60);
     }
     double millions = (double)progress->records / 1e6;
-    fprintf(stderr, "\r%s: %.2f M records, %.3g M/s%s\033[K", progress->phase, millions,
+    /* The stream stderr is sifted for htslib's messages, and holds back an unfinished line. */
+    dprintf(STDERR_FILENO, "\r%s: %.2f M records, %.3g M/s%s\033[K", progress->phase, millions,
             millions / seconds, left);
     showing = true;
 }
