@@ -132,6 +132,12 @@ def test_filter_sorts_by_a_tag_that_it_adds(bamsift, sample):
     assert deleted == sorted(record.total("D") for record in sample.records if record.aligned)
 
 
+def test_a_file_can_be_sorted_in_place(bamsift, tied, tmp_path):
+    (tmp_path / "in.bam").write_bytes(tied[1].read_bytes())
+    bamsift("sort -o in.bam in.bam")
+    assert read_bam(tmp_path / "in.bam").records == sorted(tied[0], key=coordinate)
+
+
 def test_no_records(bamsift, tmp_path):
     Bam(CONTIGS, []).write(tmp_path / "in.bam")
     for options in ORDERS:

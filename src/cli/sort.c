@@ -143,6 +143,9 @@ static int finish_sort(struct request *request, int argc, char **argv, struct er
     }
     if (take_input(request, argc, argv, error) || settle_output(request, "bam", error))
         return -1;
+    /* As in samtools. No record is lost, and the input stays until the output is whole. */
+    plan->replaces_input =
+        strcmp(plan->input.path, plan->output.path) == 0 && strcmp(plan->input.path, "-") != 0;
     return settle_sort(request, error);
 }
 

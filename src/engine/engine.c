@@ -161,9 +161,15 @@ static int protect_inputs(const struct plan *plan, struct outputs *outputs, stru
 {
     const struct source_options *input = &plan->input;
     const struct selection *selection = &plan->selection;
-    const char *paths[] = {
-        input->path,         input->reference,   input->index_path,           input->contig_table,
-        input->region_table, selection->regions, selection->excluded_regions, plan->screen};
+    const char *records = plan->replaces_input ? NULL : input->path;
+    const char *paths[] = {records,
+                           input->reference,
+                           input->index_path,
+                           input->contig_table,
+                           input->region_table,
+                           selection->regions,
+                           selection->excluded_regions,
+                           plan->screen};
     const struct words *lists[] = {&selection->names.files, &selection->read_groups.files,
                                    &selection->tag_values.files};
     int status = 0;

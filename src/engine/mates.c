@@ -79,7 +79,7 @@ static int prepend_held_back(struct slot *slot, struct error *error)
     kstring_t *held = &slot->engine->held_back;
     uint32_t size = (uint32_t)held->l;
     uint32_t count = walk_records((uint8_t *)held->s, size, 0, size, NULL).n_records;
-    uint32_t *firsts = malloc(count * sizeof *firsts);
+    uint32_t *firsts = malloc((count + 1) * sizeof *firsts);
     if (!firsts)
         return fail_memory(error);
     walk_records((uint8_t *)held->s, size, 0, size, firsts);

@@ -19,9 +19,10 @@ struct plan {
     const char *reference; /* for the stages; CRAM's is in `input` and `output` */
     bool ignore_reference_length;
     struct index_options index;
-    bool pairs_named;   /* the user chose the recipe's */
-    bool grouped;       /* the user says that a template's records are adjacent */
-    const char *screen; /* FASTA, or NULL */
+    bool replaces_input; /* with the output, once that is complete */
+    bool pairs_named;    /* the user chose the recipe's */
+    bool grouped;        /* the user says that a template's records are adjacent */
+    const char *screen;  /* FASTA, or NULL */
     const char *per_read;
     struct report_plan reports;
     struct pairwise_plan pairwise;
