@@ -1,5 +1,6 @@
 """MultiQC, run on the reports of several kinds of input."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,6 @@ def test_multiqc_shows_samtools_reports_and_ours(bamsift, built, sample, tool, t
     for name in ("general_stats", "samtools_stats", "samtools_flagstat", "samtools_idxstats"):
         assert set(table(name)) == names, name
     assert set(table("samtools_coverage")) >= {"short_input", "short", "long"}
-    assert set(table("bamsift_quality_plot")) >= names - {"empty"}
 
     records, metrics = (
         read_bam((tmp_path / "short.bam").read_bytes()).records,
@@ -44,4 +44,9 @@ def test_multiqc_shows_samtools_reports_and_ours(bamsift, built, sample, tool, t
     assert float(metrics["short"]["kept_fraction"]) == pytest.approx(100 * len(kept) / len(records))
     assert [metrics[name]["gates"] for name in ("short", "long", "empty")] == ["fail", "pass", ""]
     assert float(table("bamsift_rejects_plot")["short"]["mapq"]) == len(records) - len(kept)
+    data = json.loads((tmp_path / "multiqc_data/multiqc_data.json").read_text())
+    plot = data["report_plot_data"]["bamsift_quality_plot"]["datasets"][0]
+    lines = {line["name"]: line["pairs"] for line in plot["lines"]}
+    assert set(lines) >= names - {"empty"}
+    assert [cycle for cycle, _ in lines["short"]] == list(range(1, 151))
     assert 'id="bamsift"' in (tmp_path / "multiqc_report.html").read_text()

@@ -19,7 +19,6 @@ const struct headline headlines[] = {
     {"gc_fraction", "GC", 1, true},
     {"adapter_fraction", "With adapter", 2, true},
     {"screen_hit_fraction", "Screen hits", 2, true},
-    {"adapter_fraction", "With adapter", 2, true},
     {"mean_depth", "Mean depth", 2},
     {"fraction_at_20x", "Covered 20x", 1, true},
     {"on_target_fraction", "On target", 1, true},

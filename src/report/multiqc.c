@@ -76,7 +76,7 @@ int write_multiqc_quality(FILE *out, const struct findings *findings, struct err
 {
     const json_t *cycles = json_object_get(findings->description, "cycles");
     const json_t *mates[] = {json_object_get(cycles, "first"), json_object_get(cycles, "last")};
-    json_t *points = json_object();
+    json_t *points = json_array();
     for (size_t i = 0; i < MAX_OF(json_array_size(mates[0]), json_array_size(mates[1])); i++) {
         double sum = 0, bases = 0;
         json_t *cycle = NULL;
@@ -90,10 +90,13 @@ int write_multiqc_quality(FILE *out, const struct findings *findings, struct err
             sum += weight * json_number_value(quality);
             bases += weight;
         }
-        char key[32];
-        format_metric(cycle, key);
         if (cycle)
-            json_object_set_new(points, key, json_real(sum / bases));
+            json_array_append_new(points, json_pack("[Of]", cycle, sum / bases));
+    }
+    /* MultiQC would sort an object's keys as text, but it crashes on an empty list. */
+    if (json_array_size(points) == 0) {
+        json_decref(points);
+        points = json_object();
     }
     json_t *plot = new_plot("bamsift_quality", "linegraph", "Quality per cycle",
                             "Mean base quality, over both mates.");

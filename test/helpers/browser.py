@@ -28,8 +28,9 @@ const shown = {
   tiles: byId(".tile", (tile) => texts(tile, "b, p")),
   tables: byId("section, details", (part) =>
     [...part.querySelectorAll("tr")].slice(1).map((row) => texts(row, "td"))),
-  charts: byId("figure", (figure) =>
-    ({ labels: texts(figure, ".label"), note: texts(figure, ".note").join(), tips: hover(figure) })),
+  charts: byId("figure", (figure) => ({
+    labels: texts(figure, ".label"), note: texts(figure, ".note").join(), tips: hover(figure),
+  })),
   tags: [...new Set([...document.querySelectorAll("main *")].map((n) => n.localName))],
   fetched: performance.getEntriesByType("resource").length,
 };

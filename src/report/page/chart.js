@@ -3,7 +3,12 @@
 // A series is {name, colour, dashed, points}. A point is {from, to, y, place, value}: it spans
 // from..to on the x axis, and its last two are shown on hover.
 
-const WIDTH = 400, HEIGHT = 230, LEFT = 58, RIGHT = 384, TOP = 10, BOTTOM = 190;
+const WIDTH = 400,
+  HEIGHT = 230,
+  LEFT = 58,
+  RIGHT = 384,
+  TOP = 10,
+  BOTTOM = 190;
 
 function roundStep(range, smallest) {
   const power = 10 ** Math.floor(Math.log10(range / 5));
@@ -11,13 +16,15 @@ function roundStep(range, smallest) {
 }
 
 function multiples(step, low, high) {
-  const first = Math.ceil(low / step), last = Math.floor(high / step + 1e-9);
+  const first = Math.ceil(low / step),
+    last = Math.floor(high / step + 1e-9);
   return Array.from({ length: last - first + 1 }, (_, i) => (first + i) * step + 0);
 }
 
 function xAxis(chart, points) {
   const ends = [...(chart.xRange ?? []), ...points.flatMap((p) => [p.from, p.to])];
-  const low = Math.min(...ends), high = Math.max(...ends);
+  const low = Math.min(...ends),
+    high = Math.max(...ends);
   const ticks = multiples(roundStep(high - low, chart.finestTick ?? 1), low, high);
   return {
     at: (x) => LEFT + ((RIGHT - LEFT) * (x - low)) / (high - low),
@@ -89,7 +96,8 @@ function followPointer(picture, series, points, x) {
     const distance = (p) => Math.max(x.at(p.from) - at, at - x.at(p.to));
     const nearest = points.reduce((a, b) => (distance(b) < distance(a) ? b : a));
     const values = series.flatMap(({ name, points }) =>
-      points.filter((p) => p.from === nearest.from).map((p) => (name ? name + ": " : "") + p.value));
+      points.filter((p) => p.from === nearest.from).map((p) => (name ? name + ": " : "") + p.value),
+    );
     tip.textContent = [nearest.place, ...values].join("\n");
     tip.style.cssText = at > WIDTH / 2 ? "left: 70px" : "right: 16px";
     tip.hidden = false;
@@ -115,11 +123,21 @@ function drawChart(chart) {
   const series = chart.series.filter(({ points }) => points.length);
   const points = series.flatMap(({ points }) => points);
   if (!points.length) return null;
-  const x = xAxis(chart, points), y = yAxis(chart, points);
+  const x = xAxis(chart, points),
+    y = yAxis(chart, points);
   const picture = svg(
-    "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": chart.title },
-    drawAxes(chart, x, y), series.map((one) => drawSeries(chart, one, x, y)));
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": chart.title },
+    drawAxes(chart, x, y),
+    series.map((one) => drawSeries(chart, one, x, y)),
+  );
   return html(
-    "figure", { id: chart.id }, html("h3", {}, chart.title), picture, drawLegend(series),
-    chart.note && note(chart.note), followPointer(picture, series, points, x));
+    "figure",
+    { id: chart.id },
+    html("h3", {}, chart.title),
+    picture,
+    drawLegend(series),
+    chart.note && note(chart.note),
+    followPointer(picture, series, points, x),
+  );
 }

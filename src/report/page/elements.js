@@ -19,7 +19,12 @@ function note(text) {
 }
 
 function table(titles, rows) {
-  const line = (tag, cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+  const line = (tag, cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html(tag, {}, cell)),
+    );
   const lines = [line("th", titles), ...rows.map((row) => line("td", row))];
   return html("div", { class: "table" }, html("table", {}, lines));
 }
