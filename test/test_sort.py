@@ -4,12 +4,13 @@ import random
 import re
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
-from helpers import Bam, Record, read_bam, split_blocks
+from helpers import Bam, Record, read_bam, read_summary, split_blocks
 
 CONTIGS = {"b": 5000, "a": 5000}
 NAME_PARTS = ["r", ":", "_", "!", "~", "0", "00", "1", "01", "9", "10", "123456789", "9" * 25]
@@ -136,6 +137,18 @@ def test_a_file_can_be_sorted_in_place(bamsift, tied, tmp_path):
     (tmp_path / "in.bam").write_bytes(tied[1].read_bytes())
     bamsift("sort -o in.bam in.bam")
     assert read_bam(tmp_path / "in.bam").records == sorted(tied[0], key=coordinate)
+
+
+def test_the_memory_limit_holds(built, bamsift, tmp_path):
+    """The records alone are larger than the limit, and so are the threads' usual buffers."""
+    built("bamsift-simulate")("--reads 450k --level 1 --reference ref.fa -o in.bam")
+    job = "filter --device cpu -@ 63 --memory 128M --mark-duplicates --sort coordinate --qc qc"
+    # A child's peak starts at its parent's, so a small parent comes between.
+    measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
+    command = [sys.executable, "-c", measure, *bamsift.command(job, "-u -o /dev/null in.bam")]
+    peak = int(subprocess.check_output(command, cwd=tmp_path)) / 1024
+    assert read_summary(tmp_path / "qc.summary.tsv")["reads"] == "450000"
+    assert peak < 128 * 1.1
 
 
 def test_no_records(bamsift, tmp_path):

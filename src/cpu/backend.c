@@ -10,8 +10,8 @@
 /* A batch and what is made from it stay in a core's own cache. */
 enum { BATCH_SIZE = 512 << 10 };
 
-/* From here up, memory goes straight back to the system when released, and gets huge pages. */
-enum { MAPPED_FROM = 4 << 20 };
+/* From here up, memory goes straight back to the system when released, as a limit needs. */
+enum { MAPPED_FROM = 1 << 20 };
 
 static void *allocate(struct queue *queue, size_t size)
 {

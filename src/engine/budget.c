@@ -3,8 +3,9 @@
 #include "engine/engine.h"
 
 /* What a slot's buffers and scratch come to at worst, in batches. */
-enum { CPU_SLOT = 7, GPU_SLOT = 16, GPU_SLOT_ON_HOST = 4 };
+enum { CPU_SLOT = 7, CPU_CENSUS = 4, GPU_SLOT = 16, GPU_SLOT_ON_HOST = 4 };
 
+enum { MOST_READ_AHEAD = 64 << 20 };
 enum { PROGRAM_SIZE = 12 << 20, CUDA_SIZE = 128 << 20, SMALLEST_GPU_BATCH = 1 << 20 };
 
 static uint64_t left_after(uint64_t whole, uint64_t taken)
@@ -23,10 +24,21 @@ static bool holds_records(const struct recipe *recipe)
     return recipe->order.by || recipe->pairs || recipe->duplicates.mark;
 }
 
+/* A slot's counters for the reports, and `working` bytes beside each side's. */
+static uint64_t census_size(const struct engine *engine, uint64_t working)
+{
+    uint64_t size = 0;
+    for (int side = 0; side < N_SIDES; side++)
+        if (engine->surveys[side].census)
+            size += engine->surveys[side].census->tally_size + working;
+    return size;
+}
+
 static void divide_for_cpu(struct engine *engine, uint64_t memory, int *n_slots)
 {
     int threads = engine->plan->threads;
-    uint64_t slot_size = (uint64_t)CPU_SLOT * MAX_OF(engine->batch_size, BLOCK_MAX_SIZE);
+    uint64_t batch = MAX_OF(engine->batch_size, BLOCK_MAX_SIZE);
+    uint64_t slot_size = CPU_SLOT * batch + census_size(engine, CPU_CENSUS * batch);
     *n_slots = (int)clamp_i64((int64_t)(memory / 3 / slot_size), 2, 2 * (int64_t)threads);
     engine->room.held =
         left_after(memory, PROGRAM_SIZE + *n_slots * slot_size + threads * thread_size(engine));
@@ -44,14 +56,24 @@ static void divide_for_gpu(struct engine *engine, uint64_t memory, int *n_slots)
             (uint32_t)MIN_OF(engine->batch_size, MAX_OF(affordable, SMALLEST_GPU_BATCH));
     uint64_t batches = slots * MAX_OF(engine->batch_size, SMALLEST_GPU_BATCH);
     uint64_t on_host = CUDA_SIZE + GPU_SLOT_ON_HOST * batches;
-    engine->room.held = left_after(on_gpu, GPU_SLOT * batches);
+    engine->room.held = left_after(on_gpu, GPU_SLOT * batches + slots * census_size(engine, 0));
     engine->room.spilled = memory - MIN_OF(on_host + memory / 16, memory);
+}
+
+static uint64_t memory_allowed(const struct plan *plan)
+{
+    return plan->memory ? plan->memory : system_memory() / 2;
+}
+
+uint64_t most_read_ahead(const struct plan *plan)
+{
+    return plan->device == DEVICE_AUTO ? MIN_OF(MOST_READ_AHEAD, memory_allowed(plan) / 16) : 0;
 }
 
 void divide_memory(struct engine *engine, int *n_slots)
 {
     const struct plan *plan = engine->plan;
-    uint64_t memory = plan->memory ? plan->memory : system_memory() / 2;
+    uint64_t memory = memory_allowed(plan) - MIN_OF(most_read_ahead(plan), engine->input_size);
     engine->batch_size = plan->batch_size ? plan->batch_size : engine->backend->batch_size;
     (engine->backend->on_host ? divide_for_cpu : divide_for_gpu)(engine, memory, n_slots);
 }

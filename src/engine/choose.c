@@ -8,7 +8,7 @@
 #include "engine/engine.h"
 #include "engine/module.h"
 
-enum { MOST_READ_AHEAD = 64 << 20, FIRST_CHUNK = 32 << 20, PIECES_AT_A_TIME = 32 };
+enum { FIRST_CHUNK = 32 << 20, PIECES_AT_A_TIME = 32 };
 
 /* The processor time that the GPU would take over, in seconds per GB of records. */
 static double seconds_moved(const struct engine *engine)
@@ -20,6 +20,8 @@ static double seconds_moved(const struct engine *engine)
     seconds += recipe->screen.wanted ? 1.5 : 0;
     seconds += recipe->rescore ? 1.5 : 0;
     seconds += recipe->order.by ? 0.7 : 0;
+    seconds += recipe->duplicates.mark ? 1 : 0;
+    seconds += recipe->pairs && !engine->mates_adjacent ? 0.6 : 0;
     if (sink->output && sink->kind == SINK_BLOCKS && sink->level > 0 &&
         sink->level <= GPU_HIGHEST_LEVEL)
         seconds += sink->level == 1 ? 4 : 3 * sink->level;
@@ -99,8 +101,8 @@ int choose_backend(struct engine *engine, struct error *error)
     const struct plan *plan = engine->plan;
     struct start start = {.engine = engine};
     double threshold = break_even_size(engine);
-    uint64_t enough =
-        plan->device == DEVICE_AUTO && WITH_CUDA ? (uint64_t)MIN_OF(threshold, MOST_READ_AHEAD) : 0;
+    uint64_t most = WITH_CUDA ? most_read_ahead(plan) : 0;
+    uint64_t enough = (uint64_t)MIN_OF(threshold, (double)most);
     if (source_weigh(engine->source, enough, &engine->input_size, error))
         return -1;
     bool wanted = gpu_is_wanted(plan, threshold < 1e18 && (double)engine->input_size >= threshold,

@@ -195,6 +195,8 @@ void add_reading_steps(const struct engine *engine, struct route *route);
 
 /* budget.c: sets the engine's batch size and room. */
 void divide_memory(struct engine *engine, int *n_slots);
+/* How much of a pipe may be held in order to choose a device. */
+uint64_t most_read_ahead(const struct plan *plan);
 
 /* route.c. `stage` is the name that the step's time is reported under. */
 void add_step(struct route *route, const char *stage, step_function *run, int traits);
