@@ -31,6 +31,7 @@ static json_t *headline_metrics(const json_t *metrics)
     return chosen;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a description is only a few levels deep. */
 static json_t *abridge(json_t *value);
 
 /* Things that the input names, such as contigs and read groups, come in any number. */
@@ -70,6 +71,7 @@ static json_t *abridge(json_t *value)
         return abridge_array(value);
     return json_is_string(value) ? abridge_text(value) : json_incref(value);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static json_t *describe_gates(const struct gates *gates)
 {
@@ -87,9 +89,9 @@ static json_t *describe_page(const struct findings *findings)
     json_t *shown = json_array();
     for (const struct headline *headline = headlines; headline->metric; headline++)
         if (headline_applies(headline, findings->description))
-        json_array_append_new(shown, json_pack("{sssssisb}", "metric", headline->metric, "title",
-                                               headline->title, "decimals", headline->decimals,
-                                               "percent", headline->percent));
+            json_array_append_new(
+                shown, json_pack("{sssssisb}", "metric", headline->metric, "title", headline->title,
+                                 "decimals", headline->decimals, "percent", headline->percent));
     return json_pack("{sos[OO*]sososi}", "sample", json_text(findings->sample), "descriptions",
                      findings->description, findings->other_side->description, "gates",
                      describe_gates(findings->gates), "headlines", shown, "most_named", MOST_NAMED);
