@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(SCORE_THREADS)
     __shared__ uint32_t tables[BASE_N + 1];
     if (threadIdx.x < sizeof tables)
         ((uint8_t *)tables)[threadIdx.x] =
-            substitution_score(&s, threadIdx.x / 4, 1 << threadIdx.x % 4) + cells::table_bias(s);
+            substitution_score(&s, 1 << threadIdx.x % 4, threadIdx.x / 4) + cells::table_bias(s);
     __syncthreads();
     const cells rule(s);
     const uint32_t own = threadIdx.x % WARP / LANES * 2, lane = threadIdx.x % LANES;

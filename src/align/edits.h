@@ -10,16 +10,22 @@
 struct edit_strip {
     uint64_t planes[N_PLANES]; /* of the query */
     uint64_t rises, falls;     /* the changes down the current column */
-    uint32_t rows;
+    uint64_t converted;        /* the rows that also match the base `conversion` */
+    uint32_t conversion, rows;
 };
 
-SHARED struct edit_strip edit_strip_begin(const struct packed *query, int64_t first, int64_t length)
+SHARED struct edit_strip edit_strip_begin(const struct packed *query, int64_t first, int64_t length,
+                                          enum conversion conversion)
 {
     struct edit_strip strip;
     struct planes low = block_at(query, (int32_t)(first / PLANE_BASES));
     struct planes high = block_at(query, (int32_t)(first / PLANE_BASES) + 1);
     for (uint32_t p = 0; p < N_PLANES; p++)
         strip.planes[p] = (uint64_t)high.bits[p] << 32 | low.bits[p];
+    strip.conversion = conversion;
+    strip.converted = conversion ? UINT64_MAX : 0;
+    for (uint32_t p = 0; p < N_PLANES; p++)
+        strip.converted &= converted_base(conversion) >> p & 1 ? strip.planes[p] : ~strip.planes[p];
     strip.rises = UINT64_MAX;
     strip.falls = 0;
     strip.rows = (uint32_t)clamp_i64(length - first, 0, 64);
@@ -35,6 +41,12 @@ SHARED int32_t edit_strip_advance(struct edit_strip *strip, const struct packed 
     UNROLLED
     for (uint32_t p = 0; p < N_PLANES; p++)
         equal &= strip->planes[p] ^ ((uint64_t)(letters.bits[p] >> column % PLANE_BASES & 1) - 1);
+    if (strip->converted) {
+        uint32_t letter = 0;
+        for (uint32_t p = 0; p < N_PLANES; p++)
+            letter |= (letters.bits[p] >> column % PLANE_BASES & 1) << p;
+        equal |= letter == strip->conversion ? strip->converted : 0;
+    }
     uint64_t vertical = equal | strip->falls;
     equal |= above < 0;
     uint64_t horizontal = (((equal & strip->rises) + strip->rises) ^ strip->rises) | equal;
@@ -65,7 +77,8 @@ SHARED bool within_edits(const struct pair_set *set, const struct pair *pair, in
         int64_t bottom = MIN_OF(top + 64 * (int64_t)lanes, length);
         int64_t first = MAX_OF(top + lowest, 0), next_first = bottom + lowest;
         int64_t end = MIN_OF(bottom + highest, window);
-        struct edit_strip strip = edit_strip_begin(&query, top + 64 * (int64_t)lane, length);
+        struct edit_strip strip =
+            edit_strip_begin(&query, top + 64 * (int64_t)lane, length, set->conversion);
         distance = corner += (int32_t)(bottom - top);
         int32_t least = distance, change = 0;
         for (int64_t step = first; step < end + lanes - 1; step++) {

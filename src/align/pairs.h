@@ -2,7 +2,7 @@
 #ifndef BAMSIFT_ALIGN_PAIRS_H
 #define BAMSIFT_ALIGN_PAIRS_H
 
-#include "record/bases.h"
+#include "record/conversions.h"
 
 /* Letters are BAM's base codes, and match if equal. A query's N is this, to match nothing. */
 enum { LETTER_UNKNOWN = 16 };
@@ -19,6 +19,7 @@ enum { LARGEST_SCORE = INT32_MAX - UINT16_MAX };
 struct scoring {
     int32_t match, mismatch, open, extend; /* a gap of k bases costs open + k * extend */
     int32_t band;
+    enum conversion conversion; /* that counts as a match */
 };
 
 enum { AMBIGUOUS_SCORE = -1 };
@@ -40,6 +41,7 @@ struct pair_set {
     uint8_t *arena;
     uint32_t count;
     bool whole; /* edits are counted against all of a target, not against its best stretch */
+    enum conversion conversion; /* that is no edit */
 };
 
 /* The result of testing a pair against its limit. */
@@ -86,11 +88,13 @@ SHARED uint64_t pair_size_for_scoring(const struct pair *pair)
     return pair_letters_size(pair) + round_up(path, PAIR_ALIGNMENT);
 }
 
-SHARED int32_t substitution_score(const struct scoring *scoring, uint32_t a, uint32_t b)
+SHARED int32_t substitution_score(const struct scoring *scoring, uint32_t query, uint32_t target)
 {
-    if (!base_is_definite(a) || !base_is_definite(b))
+    if (!base_is_definite(query) || !base_is_definite(target))
         return AMBIGUOUS_SCORE;
-    return a == b ? scoring->match : -scoring->mismatch;
+    return query == target || is_conversion(scoring->conversion, query, target)
+               ? scoring->match
+               : -scoring->mismatch;
 }
 
 #endif

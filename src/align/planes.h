@@ -109,7 +109,8 @@ SHARED bool lengths_reject(const struct pair_set *set, const struct pair *pair)
                              pair->limit;
 }
 
-/* A narrow pair's diagonals fit in a few words, with room to shift them over a group of bases. */
+/* A narrow pair's diagonals fit in a few words, with room to shift them over a group of bases. Its
+ * letters match only if they are equal. */
 enum { NARROW_WORDS = 4, NARROW_GROUP = 8 };
 
 SHARED uint32_t words_for_diagonals(const struct pair_set *set, const struct pair *pair)
@@ -120,7 +121,7 @@ SHARED uint32_t words_for_diagonals(const struct pair_set *set, const struct pai
 
 SHARED bool pair_is_narrow(const struct pair_set *set, const struct pair *pair)
 {
-    return words_for_diagonals(set, pair) <= NARROW_WORDS;
+    return !set->conversion && words_for_diagonals(set, pair) <= NARROW_WORDS;
 }
 
 SHARED uint64_t pair_size_for_edits(const struct pair_set *set, const struct pair *pair)

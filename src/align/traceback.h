@@ -162,7 +162,7 @@ SHARED void trail_follow(struct trail *trail, const struct scoring *scoring, int
             cell = at->score;
             if ((step > 0 && !banded) ||
                 read(matrix, at->row - 1, at->column - 1, cell) + step == cell) {
-                trail_move(trail, a == b ? RUN_MATCHED : RUN_MISMATCHED, 1, step);
+                trail_move(trail, a == b || step > 0 ? RUN_MATCHED : RUN_MISMATCHED, 1, step);
                 continue;
             }
             int32_t length = deletion_length(*at, scoring, read, matrix);

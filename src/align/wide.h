@@ -8,7 +8,7 @@
 #include "align/snake.h"
 
 /* Against a window, the exact distance always follows. With a higher limit, chance runs hide every
- * error and the filter costs more than it saves. */
+ * error and the filter costs more than it saves. It knows nothing of conversions. */
 enum { SNAKE_LARGEST_LIMIT = 64 };
 
 /* False if the pair's result, which it may set, needs no test. */
@@ -18,7 +18,8 @@ SHARED bool needs_test(const struct pair_set *set, struct pair *pair, enum edit_
         return false;
     if (lengths_reject(set, pair))
         pair->result = PAIR_TOO_FAR;
-    else if (test == TEST_SNAKE && !set->whole && pair->limit > SNAKE_LARGEST_LIMIT)
+    else if (test == TEST_SNAKE && !set->whole &&
+             (pair->limit > SNAKE_LARGEST_LIMIT || set->conversion))
         pair->result = PAIR_WITHIN;
     else
         return true;

@@ -58,7 +58,7 @@ static void SIZED(deal_letters)(const struct group *group, MATRIX *matrix)
 }
 
 /* Two columns a sweep halve the traffic to the rows, and overlap two chains of gaps. */
-SHARED VECTOR SIZED(fill)(const struct group *group, MATRIX *matrix, bool traced)
+SHARED VECTOR SIZED(fill)(const struct group *group, MATRIX *matrix, bool traced, bool converted)
 {
     const struct scoring *scoring = group->scoring;
     const VECTOR none = {0}, zero = SIZED(zero)(scoring);
@@ -69,14 +69,21 @@ SHARED VECTOR SIZED(fill)(const struct group *group, MATRIX *matrix, bool traced
     for (size_t j = 0; j < n_columns; j += 2) {
         VECTOR letters[] = {matrix->columns[j].letter, matrix->columns[j + 1].letter};
         VECTOR unclear[] = {SIZED(unclear)(letters[0]), SIZED(unclear)(letters[1])};
+        /* Against a base that may be converted, its bit and the converted one's are overlooked. */
+        VECTOR compared[] = {~none, ~none};
+        for (size_t k = 0; converted && k < 2; k++) {
+            LANE either = (LANE)(scoring->conversion | converted_base(scoring->conversion));
+            compared[k] = ~((letters[k] == (LANE)scoring->conversion) & either);
+            letters[k] &= compared[k];
+        }
         VECTOR diagonal[] = {zero, zero}, gap_down[] = {zero, zero}, best = zero;
         for (size_t i = 0; i < n_rows; i++) {
             VECTOR letter = matrix->rows[i].letter, row_unclear = matrix->rows[i].unclear;
             VECTOR score = matrix->rows[i].score, gap = matrix->rows[i].gap;
             UNROLLED
             for (size_t k = 0; k < 2; k++) {
-                VECTOR step =
-                    (VECTOR)EXPAND(VECTOR_CHOOSE, BITS, letter, letters[k], match, mismatch);
+                VECTOR step = (VECTOR)EXPAND(VECTOR_CHOOSE, BITS, letter & compared[k], letters[k],
+                                             match, mismatch);
                 VECTOR across = diagonal[k] + (step | row_unclear | unclear[k]);
                 diagonal[k] = score;
                 score = LARGER(LARGER(across, gap), gap_down[k]);
@@ -152,7 +159,9 @@ static void SIZED(trace_lanes)(const struct group *group, const MATRIX *matrix, 
 static void SIZED(align_lanes)(const struct group *group, void *matrix, bool traced)
 {
     SIZED(deal_letters)(group, matrix);
-    VECTOR best = traced ? SIZED(fill)(group, matrix, true) : SIZED(fill)(group, matrix, false);
+    VECTOR best = group->scoring->conversion ? SIZED(fill)(group, matrix, traced, true)
+                  : traced                   ? SIZED(fill)(group, matrix, true, false)
+                                             : SIZED(fill)(group, matrix, false, false);
     for (uint32_t lane = 0; lane < group->count; lane++)
         group->pairs[lane]->result = best[lane] - SIZED(zero)(group->scoring)[0];
     if (traced)

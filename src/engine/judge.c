@@ -52,32 +52,61 @@ int count_errors_step(void *argument, struct error *error)
     return fetch_status(slot, error);
 }
 
+/* One for each enum conversion. */
+enum { N_ROUNDS = 3 };
+
+static int make_pairs_in_rounds(struct slot *slot, size_t most, enum pass propose, enum pass fill,
+                                struct pair_set rounds[N_ROUNDS], struct error *error)
+{
+    static const enum conversion conversions[N_ROUNDS] = {NO_CONVERSION, C_TO_T, G_TO_A};
+    struct device *device = &slot->device;
+    struct work *work = &slot->work;
+    struct pair_set *all = &work->pairs;
+    work->status = buffer_cleared(device, &slot->status_buffer, sizeof(struct status));
+    all->pairs = buffer_reserve(device, &slot->pairs, most * sizeof(struct pair));
+    all->count = 0;
+    for (int i = 0; i < N_ROUNDS; i++) {
+        all->conversion = work->recipe.scoring.conversion = conversions[i];
+        if (i == 0 || slot->status.any_converted) {
+            device_run(device, propose, work, work->batch.count);
+            if (fetch_status(slot, error))
+                return -1;
+        }
+        rounds[i] = *all;
+        rounds[i].pairs += all->count;
+        rounds[i].count = (uint32_t)slot->status.n_pairs - all->count;
+        all->count += rounds[i].count;
+    }
+    all->conversion = NO_CONVERSION;
+    all->arena = buffer_reserve(device, &slot->arena, slot->status.arena_size);
+    for (int i = 0; i < N_ROUNDS; i++)
+        rounds[i].arena = all->arena;
+    device_run(device, fill, work, all->count);
+    return 0;
+}
+
 int make_pairs(struct slot *slot, size_t most, enum pass propose, enum pass fill,
                struct error *error)
 {
-    struct device *device = &slot->device;
-    struct work *work = &slot->work;
-    work->status = buffer_cleared(device, &slot->status_buffer, sizeof(struct status));
-    work->pairs.pairs = buffer_reserve(device, &slot->pairs, most * sizeof(struct pair));
-    device_run(device, propose, work, work->batch.count);
-    if (fetch_status(slot, error))
-        return -1;
-    work->pairs.count = (uint32_t)slot->status.n_pairs;
-    work->pairs.arena = buffer_reserve(device, &slot->arena, slot->status.arena_size);
-    device_run(device, fill, work, work->pairs.count);
-    return 0;
+    struct pair_set rounds[N_ROUNDS];
+    return make_pairs_in_rounds(slot, most, propose, fill, rounds, error);
 }
 
 int snake_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
     struct device *device = &slot->device;
-    if (make_pairs(slot, slot->work.batch.count, PASS_propose_edit_pair, PASS_fill_edit_pair,
-                   error))
+    struct pair_set rounds[N_ROUNDS];
+    if (make_pairs_in_rounds(slot, slot->work.batch.count, PASS_propose_edit_pair,
+                             PASS_fill_edit_pair, rounds, error))
         return -1;
     device_run(device, PASS_pack_edit_pair, &slot->work, slot->work.pairs.count);
-    device->backend->snake(device->queue, &slot->work.pairs);
-    device->backend->confirm_edits(device->queue, &slot->work.pairs);
+    for (int i = 0; i < N_ROUNDS; i++) {
+        if (rounds[i].count == 0)
+            continue;
+        device->backend->snake(device->queue, &rounds[i]);
+        device->backend->confirm_edits(device->queue, &rounds[i]);
+    }
     device_run(device, PASS_collect_edit_verdict, &slot->work, slot->work.pairs.count);
     return device_wait(device, error);
 }
@@ -86,11 +115,17 @@ int rescore_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
     struct device *device = &slot->device;
-    if (make_pairs(slot, slot->work.batch.count, PASS_propose_score_pair, PASS_fill_score_pair,
-                   error))
+    struct pair_set rounds[N_ROUNDS];
+    if (make_pairs_in_rounds(slot, slot->work.batch.count, PASS_propose_score_pair,
+                             PASS_fill_score_pair, rounds, error))
         return -1;
-    (slot->work.recipe.traceback ? device->backend->trace : device->backend->score)(
-        device->queue, &slot->work.pairs, &slot->work.recipe.scoring);
+    for (int i = 0; i < N_ROUNDS; i++) {
+        struct scoring scoring = slot->work.recipe.scoring;
+        scoring.conversion = rounds[i].conversion;
+        if (rounds[i].count)
+            (slot->work.recipe.traceback ? device->backend->trace : device->backend->score)(
+                device->queue, &rounds[i], &scoring);
+    }
     device_run(device, PASS_collect_score, &slot->work, slot->work.pairs.count);
     return device_wait(device, error);
 }

@@ -35,7 +35,8 @@ SHARED void propose_edit_pair(const struct work *work, uint32_t index)
     }
     uint32_t limit;
     struct window window = edit_window(work, &r, &limit);
-    if (window.n_bases <= limit || window.n_bases - matches + measure->errors.deleted <= limit)
+    if (window.n_bases <= limit || window.n_bases - matches + measure->errors.deleted <= limit ||
+        !in_this_round(work, &r))
         return;
     struct pair pair = pair_for(work, index, &r, &window);
     pair.limit = limit;

@@ -74,6 +74,16 @@ SHARED void count_record_errors(const struct work *work, uint32_t index)
     work->measures[index] = measure;
 }
 
+/* The kernels take one kind of conversion at a time, so pairs are proposed in rounds. The first is
+ * of ordinary reads, and finds out whether more are needed. */
+SHARED bool in_this_round(const struct work *work, const struct record *r)
+{
+    enum conversion conversion = forgiven_conversion(r, work->recipe.counting);
+    if (conversion)
+        keep_largest(&work->status->any_converted, 1);
+    return conversion == work->pairs.conversion;
+}
+
 /* For the stages that align: the pair of a record and its window, not yet given any space. */
 SHARED struct pair pair_for(const struct work *work, uint32_t index, const struct record *r,
                             const struct window *window)

@@ -102,6 +102,8 @@ SHARED void propose_score_pair(const struct work *work, uint32_t index)
         raise_fault(work, index, FAULT_TOO_LARGE);
         return;
     }
+    if (work->pairs.conversion && !in_this_round(work, &r))
+        return;
     measure->scored = true;
     measure->own_score = own_path_score(work, &r);
     measure->has_pair = measure->own_score < perfect || measure->errors.deleted;
@@ -109,6 +111,8 @@ SHARED void propose_score_pair(const struct work *work, uint32_t index)
         judge_score(work, index, measure->own_score);
         return;
     }
+    if (!work->pairs.conversion && !in_this_round(work, &r))
+        return;
     struct cigar_totals totals = cigar_totals(&r);
     struct window window = score_window(work, &r, &totals);
     struct pair pair = pair_for(work, index, &r, &window);
