@@ -162,8 +162,12 @@ libbamsift_a_SOURCES = \
 	src/io/expression.h \
 	src/io/fasta.c \
 	src/io/fasta.h \
+	src/io/fasta_index.c \
+	src/io/fasta_index.h \
 	src/io/file_names.c \
 	src/io/file_names.h \
+	src/io/header.c \
+	src/io/header.h \
 	src/io/header_merge.c \
 	src/io/header_merge.h \
 	src/io/htslib.c \

@@ -1,7 +1,10 @@
 /* The command layer: the only place that prints messages and exits. */
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/system.h"
 #include "cli/progress.h"
@@ -9,6 +12,7 @@
 #include "cli/spelling.h"
 #include "cli/version.h"
 #include "io/htslib.h"
+#include "report/description.h"
 
 enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
 
@@ -29,14 +33,24 @@ static void abandon_and_die(int number)
 
 static void catch_signals(void)
 {
-    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU,
-                                  SIGXFSZ, SIGUSR1, SIGUSR2, SIGALRM, SIGABRT};
+    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
+                                  SIGXCPU, SIGXFSZ, SIGUSR1, SIGUSR2, SIGALRM,
+                                  SIGABRT, SIGSEGV, SIGBUS,  SIGILL,  SIGFPE};
     const struct sigaction action = {.sa_handler = abandon_and_die, .sa_flags = (int)SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction before;
-        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(numbers[i], &action, NULL);
     }
+}
+
+/* Or else a file of ours would get that descriptor, and with it messages or records. Each is opened
+ * the wrong way round, so that it still cannot be used. */
+static void fill_closed_descriptors(void)
+{
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fcntl(number, F_GETFD) < 0)
+            open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 /* Names come from users and files, and must not break a header or a one-line message. */
@@ -175,6 +189,7 @@ static int run_command(const struct command *command, int argc, char **argv)
     double start = system_seconds();
     int status = EXIT_SUCCESS;
     htslib_prepare();
+    watch_json_memory();
     /* CUDA's other connections to the GPU would add 85 ms to its start. No thread runs yet. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     catch_signals();
@@ -213,7 +228,7 @@ static void refuse_command(const char *word)
     fputs(" (see 'bamsift --help')\n", stderr);
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -232,4 +247,14 @@ int main(int argc, char **argv)
     else
         print_overview(stderr);
     return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    fill_closed_descriptors();
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    fprintf(stderr, "bamsift: standard output: %s\n", strerror(errno));
+    return EXIT_FAILURE;
 }

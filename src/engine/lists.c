@@ -1,5 +1,6 @@
 /* Reading what the rules look up, and getting it to where the back end can search it. */
 #include "engine/engine.h"
+#include "io/header.h"
 #include "io/htslib.h"
 #include "io/region_list.h"
 
@@ -60,6 +61,9 @@ int read_lists(struct engine *engine, struct error *error)
     const struct selection *selection = &engine->plan->selection;
     sam_hdr_t *header = source_header(engine->source);
     struct lists *lists = &engine->lists;
+    if ((selection->library || selection->regions || selection->excluded_regions) &&
+        header_parse(header, source_name(engine->source), error))
+        return -1;
     if (selection->expression &&
         !(engine->expression = expression_new(selection->expression, header, engine->team)))
         return fail_memory(error);

@@ -2,11 +2,9 @@
 
 #include <errno.h>
 #include <htslib/bgzf.h>
-#include <htslib/faidx.h>
-#include <htslib/hfile.h>
 #include <htslib/kstring.h>
-#include <unistd.h>
 
+#include "io/fasta_index.h"
 #include "io/htslib.h"
 #include "record/bases.h"
 
@@ -39,9 +37,6 @@ static bool parse_entry(char *line, struct fasta_entry *entry)
 static int read_index(struct fasta *fasta, const char *path, struct error *error)
 {
     int n_lines;
-    errno = 0;
-    if (!hisremote(path) && access(path, F_OK) && fai_build(fasta->path))
-        return fail(error, "%s: cannot index the reference: %s", fasta->path, htslib_cause());
     char **lines = hts_readlines(path, &n_lines);
     if (!lines)
         return fail(error, "%s: cannot read the reference's index", path);
@@ -82,8 +77,8 @@ int fasta_open(struct fasta *fasta, const char *path, const struct team *team, s
     if (!fasta->readers)
         return fail_memory(error);
     fasta->n_readers = team_size(team);
-    if (!hisremote(path) && access(path, R_OK))
-        return fail(error, "%s: %s", path, strerror(errno));
+    if (fasta_index(path, error))
+        return -1;
     if (asprintf(&index_path, "%s.fai", path) < 0)
         return fail_memory(error);
     int status = read_index(fasta, index_path, error);

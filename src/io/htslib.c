@@ -122,5 +122,6 @@ int draft_copy(const struct draft *draft, size_t left_out, struct output *output
 
 void draft_close(struct draft *draft)
 {
-    close(draft->descriptor);
+    if (*draft->path)
+        close(draft->descriptor);
 }

@@ -26,6 +26,7 @@ CHECKED int draft_open(struct draft *draft, struct error *error);
 /* Copies all but the last `left_out` bytes. `size` receives how many that was. */
 CHECKED int draft_copy(const struct draft *draft, size_t left_out, struct output *output,
                        uint64_t *size, struct error *error);
+/* A draft that is all zeros may be closed too. */
 void draft_close(struct draft *draft);
 
 #endif

@@ -1,11 +1,11 @@
 #include "io/lines.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <htslib/bgzf.h>
-#include <htslib/kstring.h>
+#include <inttypes.h>
 
-#include "io/htslib.h"
+#include "io/text.h"
+
+enum { LONGEST_LINE = 64000000 };
 
 static char *trim(char *text)
 {
@@ -14,28 +14,31 @@ static char *trim(char *text)
     return text + strspn(text, " \t");
 }
 
+/* A carriage return alone also ends a line. */
+static int read_parts(struct text *text, kstring_t *copy, line_reader *read, void *context,
+                      struct error *error)
+{
+    struct error cause;
+    if (memchr(copy->s, '\0', copy->l))
+        return fail(error, "%s: this is not plain text; if it is UTF-16, save it as UTF-8",
+                    text->name);
+    for (char *rest = copy->s, *line; (line = strsep(&rest, "\r")); text->line += rest != NULL)
+        if (*(line = trim(line)) && read(context, line, &cause))
+            return fail(error, "%s: line %" PRIu64 ": %s", text->name, text->line, cause.message);
+    return 0;
+}
+
 int read_each_line(const char *path, line_reader *read, void *context, struct error *error)
 {
-    BGZF *file = bgzf_open(path, "r");
-    if (!file)
-        return fail(error, "%s: %s", path, strerror(errno));
-    kstring_t text = KS_INITIALIZE;
-    struct error cause;
-    size_t number = 0;
-    int status = 0, length = 0;
-    while (status == 0 && (length = bgzf_getline(file, '\n', &text)) >= 0) {
-        char *rest = text.s + (strncmp(text.s, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-        if (memchr(text.s, '\0', text.l))
-            status = fail(error, "%s: this is not plain text; if it is UTF-16, save it as UTF-8", path);
-        for (char *line; status == 0 && (line = strsep(&rest, "\r"));) {
-            number++;
-            if (*(line = trim(line)) && read(context, line, &cause))
-                status = fail(error, "%s: line %zu: %s", path, number, cause.message);
-        }
-    }
-    if (length < -1)
-        status = fail(error, "%s: %s", path, htslib_cause());
-    bgzf_close(file);
-    ks_free(&text);
+    struct text text;
+    struct line line;
+    kstring_t copy = KS_INITIALIZE;
+    int status = text_open(&text, path, LONGEST_LINE, true, error);
+    while (status == 0 && (status = text_next_line(&text, &line, error)) == 0 && line.start)
+        status = kputsn(line.start, line.length, ks_clear(&copy)) < 0
+                     ? fail_memory(error)
+                     : read_parts(&text, &copy, read, context, error);
+    text_close(&text);
+    ks_free(&copy);
     return status;
 }

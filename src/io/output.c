@@ -62,7 +62,9 @@ static bool is_taken(const struct outputs *outputs, const struct output *output)
     for (const struct output *other = outputs->first; other; other = other->next) {
         bool same_file = output->target && other->target && !strcmp(other->target, output->target);
         bool same_pipe =
-            !strcmp(other->name, output->name) && strcmp(output->name, "/dev/null") != 0;
+            (!strcmp(other->name, output->name) && strcmp(output->name, "/dev/null") != 0) ||
+            (output->inode && other->inode == output->inode && other->device == output->device &&
+             !(output->target && other->target));
         if (other != output && (same_file || same_pipe))
             return true;
     }
@@ -91,6 +93,7 @@ int output_open(struct outputs *outputs, const char *path, struct output **opene
     struct output *output = *opened = calloc(1, sizeof *output);
     if (!output)
         return fail_memory(error);
+    output->replaces = true;
     output->next = outputs->first;
     outputs->first = output;
     if (!(output->name = strdup(standard ? "standard output" : path)))
@@ -106,6 +109,10 @@ int output_open(struct outputs *outputs, const char *path, struct output **opene
         return fail_memory(error);
     if (exists && S_ISREG(facts.st_mode) && is_input(outputs, &facts))
         return fail(error, "%s: this is also an input, and would be overwritten", output->name);
+    if (exists && !S_ISCHR(facts.st_mode)) {
+        output->device = facts.st_dev;
+        output->inode = facts.st_ino;
+    }
     if (is_taken(outputs, output))
         return fail(error, "%s: two outputs cannot go to one place", output->name);
 
@@ -117,11 +124,6 @@ int output_open(struct outputs *outputs, const char *path, struct output **opene
     if (exists && S_ISFIFO(facts.st_mode))
         fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
     return 0;
-}
-
-const char *output_path(const struct output *output)
-{
-    return output->partial ? output->partial : output->name;
 }
 
 int output_write(struct output *output, const void *bytes, size_t size, struct error *error)
@@ -154,23 +156,45 @@ int output_close(struct output *output, struct error *error)
     return fclose(stream) || failed ? fail(error, "%s: %s", output->name, strerror(errno)) : 0;
 }
 
+/* Where hard links cannot be made, an older file cannot be put back. */
+static int keep_older(struct output *output, struct error *error)
+{
+    char *older;
+    if (asprintf(&older, "%s-older", output->partial) < 0)
+        return fail_memory(error);
+    output->older = older;
+    output->replaces = link(output->target, older) == 0 || errno != ENOENT;
+    return 0;
+}
+
 int outputs_commit(struct outputs *outputs, struct error *error)
 {
     for (struct output *output = outputs->first; output; output = output->next)
         if (output_close(output, error))
             return -1;
     /* The list runs backwards, so the main output, opened first, is the last to appear. */
-    for (struct output *output = outputs->first; output; output = output->next)
+    for (struct output *output = outputs->first; output; output = output->next) {
+        if (output->partial && keep_older(output, error))
+            return -1;
         if (output->partial && rename(output->partial, output->target))
             return fail(error, "%s: %s", output->name, strerror(errno));
+    }
+    outputs->committed = true;
+    outputs_abandon(outputs);
     return 0;
 }
 
 void outputs_abandon(const struct outputs *outputs)
 {
-    for (const struct output *output = outputs->first; output; output = output->next)
-        if (output->partial)
-            unlink(output->partial);
+    for (const struct output *output = outputs->first; output; output = output->next) {
+        bool renamed = output->partial && !outputs->committed && unlink(output->partial);
+        if (renamed && !output->replaces)
+            unlink(output->target);
+        else if (renamed && output->older)
+            rename(output->older, output->target);
+        if (output->older)
+            unlink(output->older);
+    }
 }
 
 void outputs_free(struct outputs *outputs)
@@ -183,9 +207,11 @@ void outputs_free(struct outputs *outputs)
         free(output->name);
         free(output->target);
         free(output->partial);
+        free(output->older);
         free(output);
     }
     free(outputs->inputs);
     outputs->inputs = NULL;
     outputs->n_inputs = 0;
+    outputs->committed = false;
 }

@@ -3,11 +3,17 @@
 #ifndef BAMSIFT_IO_OUTPUT_H
 #define BAMSIFT_IO_OUTPUT_H
 
+#include <sys/types.h>
+
 #include "base/parts.h"
 
 struct output {
     char *name;             /* for messages */
     char *target, *partial; /* NULL for a pipe or device, which is written directly */
+    char *older;            /* a second name for the file being replaced, until all are */
+    bool replaces;          /* a file had the target's name, or renaming has not begun */
+    dev_t device;           /* these two are of the file that it was at first, or 0 */
+    ino_t inode;
     FILE *stream;
     struct output *_Atomic next;
 };
@@ -16,6 +22,7 @@ struct outputs {
     struct output *_Atomic first;
     const char **inputs;
     size_t n_inputs;
+    _Atomic bool committed;
 };
 
 /* Keeps outputs from being written over an input. `path` may be NULL. */
@@ -24,8 +31,6 @@ CHECKED int outputs_protect(struct outputs *outputs, const char *path, struct er
 /* "-" is standard output. */
 CHECKED int output_open(struct outputs *outputs, const char *path, struct output **output,
                         struct error *error);
-/* For a library that opens the file itself. */
-const char *output_path(const struct output *output);
 
 /* These two go round the stream's buffer. */
 CHECKED int output_write(struct output *output, const void *bytes, size_t size,
@@ -36,7 +41,7 @@ CHECKED int output_write_parts(struct output *output, const struct parts *parts,
 /* Closes an output early. It is still renamed only with the others. */
 CHECKED int output_close(struct output *output, struct error *error);
 CHECKED int outputs_commit(struct outputs *outputs, struct error *error);
-/* Removes the files that were not committed. Safe in a signal handler. */
+/* Unless all were committed, removes them and puts older files back. Safe in a signal handler. */
 void outputs_abandon(const struct outputs *outputs);
 void outputs_free(struct outputs *outputs);
 

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "io/fasta_index.h"
 #include "io/file_names.h"
-#include "io/htslib.h"
 #include "record/bam1.h"
 #include "record/block.h"
 #include "record/sam.h"
@@ -63,6 +63,8 @@ static int open_file(struct sink *sink, const struct sink_options *options, int 
         mode[1] = "bcz"[format == bam ? 0 : format == cram ? 1 : 2];
         mode[2] = (char)(options->level < 0 ? 0 : '0' + options->level);
     }
+    if (format == cram && options->reference && fasta_index(options->reference, error))
+        return -1;
     sink->descriptor = dup(descriptor);
     hFILE *stream = hdopen(sink->descriptor, "w");
     if (stream && !(sink->file = hts_hopen(stream, options->path, mode)))
@@ -118,8 +120,10 @@ static int open_index(struct sink *sink, const struct sink_options *options,
         sink->index = index_new(sink->header, format, INDEX_SHIFT, sink->header_size);
         return sink->index ? 0 : fail_memory(error);
     }
+    if (draft_open(&sink->index_draft, error))
+        return -1;
     return sam_idx_init(sink->file, sink->header, format == INDEX_BAI ? 0 : INDEX_SHIFT,
-                        output_path(sink->index_output))
+                        sink->index_draft.path)
                ? fail_writing(sink, error)
                : 0;
 }
@@ -200,13 +204,16 @@ int sink_write(struct sink *sink, const struct batch *batch, struct error *error
 
 int sink_finish(struct sink *sink, struct error *error)
 {
+    bool drafted = sink->index_output && !sink->index;
+    uint64_t size;
     errno = 0;
-    if (sink->index_output && !sink->index && sam_idx_save(sink->file))
+    if (drafted && sam_idx_save(sink->file))
         return fail_writing(sink, error);
     if (sink->index && index_save(sink->index, sink->index_output, error))
         return -1;
     if ((sink->kind == SINK_BLOCKS && output_write(sink->output, BLOCK_EOF, EOF_SIZE, error)) ||
-        (sink->kind == SINK_RECORDS && close_file(sink, error)))
+        (sink->kind == SINK_RECORDS && close_file(sink, error)) ||
+        (drafted && draft_copy(&sink->index_draft, 0, sink->index_output, &size, error)))
         return -1;
     /* htslib warns of an index that is older than its file. */
     if (sink->index_output)
@@ -223,6 +230,7 @@ void sink_free(struct sink *sink)
             hts_close(sink->file);
         close(nowhere);
     }
+    draft_close(&sink->index_draft);
     index_free(sink->index);
     sam_hdr_destroy(sink->header);
 }

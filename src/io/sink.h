@@ -2,6 +2,7 @@
 #ifndef BAMSIFT_IO_SINK_H
 #define BAMSIFT_IO_SINK_H
 
+#include "io/htslib.h"
 #include "io/index.h"
 #include "io/output.h"
 #include "stage/work.h"
@@ -43,9 +44,10 @@ struct sink {
     htsFile *file;  /* of SINK_RECORDS */
     int descriptor; /* htslib's copy of the output's */
     sam_hdr_t *header;
-    uint64_t header_size; /* in the file, of SINK_BLOCKS */
-    int level;            /* of SINK_BLOCKS, 0 to 9 */
-    struct index *index;  /* of SINK_BLOCKS, if one is written */
+    uint64_t header_size;     /* in the file, of SINK_BLOCKS */
+    int level;                /* of SINK_BLOCKS, 0 to 9 */
+    struct index *index;      /* of SINK_BLOCKS, if one is written */
+    struct draft index_draft; /* of SINK_RECORDS, likewise */
 };
 
 /* `order` goes into the header, if there is one. Call sink_free whatever this returns. */

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/fasta_index.h"
+#include "io/header.h"
 #include "io/htslib.h"
 #include "io/source_bytes.h"
 #include "record/view.h"
@@ -73,6 +75,8 @@ static int prepare_cram(struct source *source, struct error *error)
     source->record = bam_init1();
     if (!source->record)
         return fail_memory(error);
+    if (options->reference && fasta_index(options->reference, error))
+        return -1;
     if (options->reference && hts_set_fai_filename(file, options->reference))
         return fail(error, "%s: %s", options->reference, htslib_cause());
     if (drop_remote_references(cram_fd_get_header(file->fp.cram)) ||
@@ -98,9 +102,9 @@ static int prepare_sam(struct source *source, struct error *error)
     const kstring_t *first_line = &source->file->line;
     source->kind = CHUNK_SAM;
     source->n_lines = count_lines(sam_hdr_str(source->header), sam_hdr_length(source->header));
-    /* htslib parses the header at the first look-up, which must not be left to the threads. */
-    if (sam_hdr_nref(source->header) > 0 && sam_hdr_name2tid(source->header, "*") < -1)
-        return fail(error, "%s: cannot parse the header: %s", source->name, htslib_cause());
+    /* This must not be left to the threads. */
+    if (header_parse(source->header, source->name, error))
+        return -1;
     /* Looking for a header that was not there, it took a record's line. */
     if (first_line->l && ksprintf(&source->ahead, "%s\n", first_line->s) < 0)
         return fail_memory(error);
@@ -124,8 +128,10 @@ static int offer_contigs(struct source *source, struct error *error)
     const struct source_options *options = source->options;
     const char *table = options->contig_table;
     char *index = NULL;
-    if (!table && options->contigs_from_reference && options->reference &&
-        !(table = index = fai_path(options->reference)))
+    bool from_reference = !table && options->contigs_from_reference && options->reference;
+    if (from_reference && fasta_index(options->reference, error))
+        return -1;
+    if (from_reference && !(table = index = fai_path(options->reference)))
         return fail(error, "%s: %s", options->reference, htslib_cause());
     int status = table && hts_set_fai_filename(source->file, table) ? fail_memory(error) : 0;
     free(index);
@@ -153,13 +159,14 @@ int open_one(const struct source_options *options, struct team *team, struct sou
     if (source->fastq)
         return 0;
     enum htsExactFormat format = source->format = source->file->format.format;
-    if ((hts_check_EOF(source->file) == 0 && source_missing_eof(source, error)) ||
-        (format == sam && offer_contigs(source, error)))
-        return -1;
     errno = 0;
-    source->header = sam_hdr_read(source->file);
-    if (!source->header)
-        return fail(error, "%s: cannot read the header: %s", source->name, htslib_cause());
+    int has_end = hts_check_EOF(source->file);
+    if (has_end < 0)
+        return fail(error, "%s: %s", source->name, htslib_cause());
+    if ((!has_end && source_missing_eof(source, error)) ||
+        (format == sam && offer_contigs(source, error)) ||
+        header_read(source->file, source->name, &source->header, error))
+        return -1;
     if (format == bam   ? prepare_bam(source, error)
         : format == sam ? prepare_sam(source, error)
                         : prepare_cram(source, error))

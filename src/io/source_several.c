@@ -1,6 +1,8 @@
 /* Several inputs as one. Sorted ones are merged; others follow one another. */
+#include <errno.h>
 #include <inttypes.h>
 
+#include "io/header.h"
 #include "io/header_merge.h"
 #include "io/htslib.h"
 #include "io/source_reader.h"
@@ -203,7 +205,8 @@ static int add_input(struct source *source, const char *path, struct error *erro
     if (!input->source && open_one(&input->options, source->team, &input->source, error))
         return -1;
     sam_hdr_t *header = input->source->header;
-    if (compare_contigs(first->source->header, first->source->name, header, input->source->name,
+    if (header_parse(header, input->source->name, error) ||
+        compare_contigs(first->source->header, first->source->name, header, input->source->name,
                         error))
         return -1;
     input->renamings = (uint32_t)several->renamings.l;
@@ -211,7 +214,10 @@ static int add_input(struct source *source, const char *path, struct error *erro
             ? !(source->header = sam_hdr_dup(header)) || kputc('\0', &several->renamings) < 0
             : merge_header(source->header, header, several->count, &several->renamings))
         return fail(error, "%s: cannot merge the header: %s", input->source->name, htslib_cause());
+    errno = 0;
     enum sort_order order = stated_order(header);
+    if (errno == ENOMEM)
+        return fail_memory(error);
     several->order = input == first || order == several->order ? order : SORT_NONE;
     return 0;
 }

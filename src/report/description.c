@@ -18,6 +18,11 @@ static void *watched_malloc(size_t size)
     return memory;
 }
 
+void watch_json_memory(void)
+{
+    json_set_alloc_funcs(watched_malloc, free);
+}
+
 int check_json_memory(struct error *error)
 {
     return out_of_memory ? fail_memory(error) : 0;
@@ -127,7 +132,6 @@ int describe_findings(const struct findings *findings, json_t **description, str
     for (int id = 0; id < sam_hdr_nref(census->setting.header); id++)
         measured.genome_size += (uint64_t)sam_hdr_tid2len(census->setting.header, id);
 
-    json_set_alloc_funcs(watched_malloc, free);
     json_t *whole = *description = json_pack(
         "{sssisssssb}", "format", "bamsift-qc", "format_version", JSON_FORMAT_VERSION,
         "bamsift_version", PACKAGE_VERSION, "describes", findings->verdicts ? "output" : "input",

@@ -22,7 +22,9 @@ void format_metric(const json_t *value, char text[32]);
 
 /* JSON holds only UTF-8. In any other text, bytes past ASCII become question marks. */
 json_t *json_text(const char *text);
-/* Fails if any of Jansson's calls has lacked memory since a description was begun. */
+/* Call once, before Jansson is used. */
+void watch_json_memory(void);
+/* Fails if any of Jansson's calls has lacked memory. */
 CHECKED int check_json_memory(struct error *error);
 
 report_writer write_summary, write_json;
