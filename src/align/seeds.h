@@ -50,10 +50,10 @@ struct seed_range {
     uint32_t first, end, bits, mask;
 };
 
-SHARED struct seed_range find_seed(const struct seed_index *index, uint64_t word, uint32_t length)
+SHARED struct seed_range find_seed(const struct seed_index *index, uint32_t code, uint32_t length)
 {
     uint32_t known = length < 16 ? ~(UINT32_MAX >> 2 * length) : UINT32_MAX;
-    uint32_t code = seed_code(word) & known;
+    code &= known;
     struct seed_range range = {index->buckets[bucket_of(index, code)],
                                index->buckets[bucket_of(index, code | ~known) + 1],
                                entry_bits(index, code), entry_bits(index, known)};

@@ -102,9 +102,14 @@ struct index_sizes screen_sizes(const struct screen *screen)
                                 index->size * sizeof(uint32_t)};
 }
 
-static uint32_t code_at(const struct seed_index *index, uint32_t position)
+static inline uint32_t code_at(const struct seed_index *index, uint32_t position)
 {
     return seed_code(sixteen_bases(index->bases, position));
+}
+
+static inline uint32_t bucket_at(const struct seed_index *index, uint32_t position)
+{
+    return bucket_of(index, code_at(index, position));
 }
 
 /* A counting sort, which leaves each bucket in order of position. No piece begins with N. */
@@ -119,15 +124,18 @@ int screen_index(struct screen *screen, struct error *error)
     screen->index.buckets = buckets;
     screen->index.entries = entries;
     const struct seed_index index = screen->index;
-    for (uint32_t at = 0; at < index.size; at++)
-        buckets[bucket_of(&index, code_at(&index, at)) + 2] += base_at(index.bases, at) != BASE_N;
+    for (uint32_t at = 0; at < index.size; at++) {
+        prefetch(&buckets[bucket_at(&index, at + PREFETCH_AHEAD) + 2]);
+        buckets[bucket_at(&index, at) + 2] += base_at(index.bases, at) != BASE_N;
+    }
     for (size_t i = 1; i < sizes.buckets / sizeof *buckets; i++)
         buckets[i] += buckets[i - 1];
     for (uint32_t at = 0; at < index.size; at++) {
-        uint32_t code = code_at(&index, at);
-        prefetch(&buckets[bucket_of(&index, code_at(&index, at + PREFETCH_AHEAD)) + 1]);
+        prefetch(&buckets[bucket_at(&index, at + 2 * PREFETCH_AHEAD) + 1]);
+        prefetch(&entries[buckets[bucket_at(&index, at + PREFETCH_AHEAD) + 1]]);
         if (base_at(index.bases, at) != BASE_N)
-            entries[buckets[bucket_of(&index, code) + 1]++] = entry_bits(&index, code) | at;
+            entries[buckets[bucket_at(&index, at) + 1]++] =
+                entry_bits(&index, code_at(&index, at)) | at;
     }
     return 0;
 }

@@ -7,7 +7,7 @@
 #include "align/planes.h"
 #include "stage/measure.h"
 
-enum { SEARCH_OVER = 1 << SEED_BITS };
+enum { SEARCH_OVER = 2 << SEED_BITS };
 
 /* A record's bases, and how they are cut. Seed 2i is piece i, and 2i + 1 that of the other strand.
  */
@@ -121,8 +121,27 @@ SHARED bool propose_place(const struct work *work, uint32_t index, const struct 
     return true;
 }
 
+/* Goes on with the search's seed, for as many proposals as are `left`. Returns those still left. */
+SHARED uint32_t propose_from_seed(const struct work *work, uint32_t index,
+                                  const struct query *query, struct search *search,
+                                  struct seed_range range, uint32_t until, uint32_t left)
+{
+    const struct seed_index *seeds = &work->screening.index;
+    while (left && search->skip < range.end - range.first) {
+        uint32_t entry = seeds->entries[range.first + search->skip++];
+        uint32_t position = entry_position(entry);
+        if ((entry & range.mask) == range.bits && position < until &&
+            piece_occurs(seeds, query, search->seed, position))
+            left -= propose_place(work, index, query, search,
+                                  make_place(sequence_at(seeds, position), search->seed, position));
+    }
+    return left;
+}
+
+/* Seeds are looked up a group at a time, so that their cache misses overlap. */
 SHARED void propose_places(const struct work *work, uint32_t index)
 {
+    enum { GROUP = 12 };
     const struct seed_index *seeds = &work->screening.index;
     struct search search = work->screening.searches[index];
     if (search.seed == SEARCH_OVER)
@@ -130,17 +149,20 @@ SHARED void propose_places(const struct work *work, uint32_t index)
     const struct query query = query_of(work, index);
     /* Only an earlier sequence than the one that was hit could change the result. */
     uint32_t until = seeds->starts[search.best ? place_sequence(~search.best) : seeds->n_sequences];
-    uint32_t left = work->screening.quota;
-    for (; until && search.seed < 2 * (query.limit + 1); search.seed++, search.skip = 0) {
-        struct seed_range range = find_seed(seeds, seed_bases(&query, search.seed, 0), query.piece);
-        while (search.skip < range.end - range.first) {
-            uint32_t entry = seeds->entries[range.first + search.skip++];
-            uint32_t position = entry_position(entry);
-            if ((entry & range.mask) != range.bits || position >= until ||
-                !piece_occurs(seeds, &query, search.seed, position))
-                continue;
-            left -= propose_place(work, index, &query, &search,
-                                  make_place(sequence_at(seeds, position), search.seed, position));
+    uint32_t left = work->screening.quota, n_seeds = until ? 2 * (query.limit + 1) : 0;
+    while (search.seed < n_seeds) {
+        struct seed_range ranges[GROUP];
+        uint32_t codes[GROUP], count = MIN_OF(n_seeds - search.seed, (uint32_t)GROUP);
+        for (uint32_t i = 0; i < count; i++) {
+            codes[i] = seed_code(seed_bases(&query, search.seed + i, 0));
+            prefetch(&seeds->buckets[bucket_of(seeds, codes[i])]);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            ranges[i] = find_seed(seeds, codes[i], query.piece);
+            prefetch(&seeds->entries[ranges[i].first]);
+        }
+        for (uint32_t i = 0; i < count; i++, search.seed++, search.skip = 0) {
+            left = propose_from_seed(work, index, &query, &search, ranges[i], until, left);
             if (left == 0) {
                 work->screening.searches[index] = search;
                 count_one(&work->status->n_wanted);
