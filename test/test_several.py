@@ -144,6 +144,8 @@ def test_inputs_sorted_by_name_are_merged(bamsift, sample, tmp_path, order):
         )
     got = read_bam(bamsift("filter 0.bam 1.bam 2.bam").stdout)
     assert got.records == records
+    ascii_order = read_bam(bamsift("filter --sort name-ascii 0.bam 1.bam 2.bam").stdout).records
+    assert ascii_order == sorted(records, key=lambda r: (r.name, r.flag))
     assert f"SO:queryname\tSS:queryname:{order}" in got.text
 
 

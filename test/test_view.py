@@ -199,6 +199,7 @@ def test_counts_can_be_saved(bamsift, sample, tmp_path):
         lambda text: ("\ufeff" + text.replace("\t", "  ").replace("\n", " \n\n")).encode(),
         lambda text: ("track name=x\n#note\n" + text).encode(),
         lambda text: ("chrom\tstart\tend\n" + text).replace("\t", ",").encode(),
+        lambda text: text.replace("\t900000", "\t9e+05").replace("\t1100000", "\t1.1e+06").encode(),
         lambda text: gzip.compress(text.strip().encode()),
     ],
 )

@@ -13,7 +13,7 @@ int copies_add(struct copies *copies, uint8_t *to, const uint8_t *from, size_t s
         last->size += size;
         return 0;
     }
-    if (copies->count == copies->capacity) {
+    if (!copies->list || copies->count == copies->capacity) {
         struct copy *list = reallocarray(copies->list, 2 * copies->count + 1, sizeof *list);
         if (!list)
             return -1;

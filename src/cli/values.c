@@ -84,9 +84,9 @@ int parse_threads(const char *text, void *field, struct error *error)
 
 int parse_flags(const char *text, void *field, struct error *error)
 {
-    char *end;
+    char *end = NULL;
     long flags = isdigit((unsigned char)*text) ? strtol(text, &end, 0) : bam_str2flag(text);
-    if (!*text || flags < 0 || flags > UINT16_MAX || (isdigit((unsigned char)*text) && *end))
+    if (!*text || flags < 0 || flags > UINT16_MAX || (end && *end))
         return fail(error, "expected a number such as 0x904, or names such as UNMAP,SECONDARY");
     *(uint32_t *)field |= (uint32_t)flags;
     return 0;

@@ -128,7 +128,7 @@ static int run_steps(struct engine *engine, struct error *error)
         add_step(&route, "select and tag", size_step, ON_DEVICE);
     if (plan->output.path) {
         add_step(&route, "select and tag", emit_step, ON_DEVICE);
-        bool merged = source_is_merged(engine->source) && is_coordinate_order(plan->recipe.order);
+        bool merged = source_merges_by(engine->source, plan->recipe.order);
         if (plan->recipe.order.by && !merged && cross_sort_barrier(engine, &route, error))
             return -1;
     }

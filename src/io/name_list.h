@@ -13,9 +13,11 @@ struct words {
     size_t count;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `word` is being declared */
 #define FOR_EACH_WORD(word, words)                                                       \
     for (char *word = (words)->text.s; word && word < (words)->text.s + (words)->text.l; \
          word = strchr(word, '\0') + 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 CHECKED int words_add(struct words *words, const char *word, size_t length, struct error *error);
 

@@ -102,11 +102,18 @@ static char *next_field(char **rest)
     return *rest && **rest ? strsep(rest, separators) : NULL;
 }
 
+/* R writes 100000 as 1e+05. */
 static bool read_position(const char *field, int64_t *position)
 {
     char *end;
-    *position = field ? strtoll(field, &end, 10) : 0;
-    return field && isdigit((unsigned char)*field) && !*end;
+    if (!field || !isdigit((unsigned char)*field))
+        return false;
+    *position = strtoll(field, &end, 10);
+    if (!*end || !strpbrk(field, "eE"))
+        return !*end;
+    double value = strtod(field, &end);
+    *position = value < 1e18 ? (int64_t)value : 0;
+    return !*end && (double)*position == value;
 }
 
 /* The fourth column, which may hold spaces and commas if a tab comes before it. */

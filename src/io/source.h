@@ -7,6 +7,7 @@
 #include "base/parts.h"
 #include "fastq/reader.h"
 #include "record/block.h"
+#include "stage/sort_keys.h"
 
 enum { MOST_SHARDS = 10000 };
 
@@ -77,8 +78,8 @@ struct fastq_reader *source_fastq(const struct source *source);
 bool source_has_blocks(const struct source *source);
 /* The lists of merge_header, end to end. NULL for a single input. */
 const kstring_t *source_renamings(const struct source *source);
-/* Whether it is several inputs, merged in coordinate order. */
-bool source_is_merged(const struct source *source);
+/* Whether it is several inputs, merged in that order. */
+bool source_merges_by(const struct source *source, struct ordering order);
 
 /* The input's size in bytes. A pipe is read ahead by `enough`, and gives UINT64_MAX if it goes on.
  */

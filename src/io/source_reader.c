@@ -66,7 +66,7 @@ static int refill(struct reader *reader, struct error *error)
     copies_make(reader->copies, reader->source->team);
     plain->l -= done;
     reader->next -= done;
-    if (done)
+    if (done && plain->s)
         memmove(plain->s, plain->s + done, plain->l);
     chunk->most_blocks =
         reader->n_refills++ < SINGLE_BLOCKS ? 1 : reader->largest_goal / SMALLEST_USUAL_BLOCK;

@@ -113,7 +113,7 @@ static hts_itr_t *iterate_over(const struct source *source, const struct regions
             list->count++;
         if (!(list->intervals = calloc(list->count + 1, sizeof *list->intervals))) {
             hts_reglist_free(lists, n_lists);
-            return NULL;
+            return NULL; /* NOLINT(clang-analyzer-unix.Malloc): htslib has freed them */
         }
         list->tid = span->contig;
         list->min_beg = span->start;
@@ -122,6 +122,7 @@ static hts_itr_t *iterate_over(const struct source *source, const struct regions
             list->max_end = list->intervals[i].end;
         }
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the iterator owns them */
     return lists ? sam_itr_regions(source->query->index, source->header, lists, (unsigned)n_lists)
                  : NULL;
 }

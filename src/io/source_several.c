@@ -174,9 +174,9 @@ uint64_t bytes_read_of_several(const struct several *several)
     return bytes;
 }
 
-bool source_is_merged(const struct source *source)
+bool source_merges_by(const struct source *source, struct ordering order)
 {
-    return source->several && source->several->order == SORT_COORDINATE;
+    return source->several && source->several->order == order.by && !order.tag;
 }
 
 /* SO:queryname alone does not say which of the two orders it is. */
@@ -195,14 +195,16 @@ static enum sort_order stated_order(sam_hdr_t *header)
     return order;
 }
 
-static int add_input(struct source *source, const char *path, struct error *error)
+static int add_input(struct source *source, struct input *input, const char *path,
+                     struct error *error)
 {
     struct several *several = source->several;
-    struct input *input = &several->inputs[several->count++], *first = several->inputs;
+    const struct input *first = several->inputs;
+    several->count++;
     input->options = *source->options;
     input->options.path = path;
     input->options.accepts_fastq = false;
-    if (!input->source && open_one(&input->options, source->team, &input->source, error))
+    if (input != first && open_one(&input->options, source->team, &input->source, error))
         return -1;
     sam_hdr_t *header = input->source->header;
     if (header_parse(header, input->source->name, error) ||
@@ -234,7 +236,8 @@ int open_several(struct source *source, struct source *first, struct error *erro
     }
     several->inputs->source = first;
     for (size_t i = 0; i < count; i++)
-        if (add_input(source, i ? options->more_paths[i - 1] : options->path, error))
+        if (add_input(source, &several->inputs[i], i ? options->more_paths[i - 1] : options->path,
+                      error))
             return -1;
     if (ks_expand(&several->renamings, BUFFER_PADDING) < 0)
         return fail_memory(error);

@@ -181,7 +181,7 @@ STEP bool read_array(struct cursor *c)
     uint8_t type = *c->at, *head = c->to;
     if (!type || !strchr("cCsSiI", type))
         return false;
-    int64_t n_values = (int64_t)1 << 8 * tag_type_size(type),
+    int64_t n_values = (int64_t)1 << 8 * MIN_OF(tag_type_size(type), 4),
             least = type >= 'a' ? -n_values / 2 : 0, number;
     uint32_t count = 0;
     c->at++;
