@@ -30,4 +30,5 @@ check-local: all-am $(check_PROGRAMS)
 	cd $(srcdir) && PYTHONDONTWRITEBYTECODE=1 $(PYTEST) --build='$(abs_builddir)' $(PYTEST_FLAGS)
 
 # Patterns, so that no new test is left out of a release.
-EXTRA_DIST += $(srcdir)/test/*.py $(srcdir)/test/helpers/*.py test/requirements.txt
+EXTRA_DIST += $(srcdir)/test/*.py $(srcdir)/test/helpers/*.py test/faults/inject.c \
+	test/requirements.txt

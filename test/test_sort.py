@@ -4,7 +4,6 @@ import random
 import re
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -143,10 +142,7 @@ def test_the_memory_limit_holds(built, bamsift, tmp_path):
     """The records alone are larger than the limit, and so are the threads' usual buffers."""
     built("bamsift-simulate")("--reads 450k --level 1 --reference ref.fa -o in.bam")
     job = "filter --device cpu -@ 63 --memory 128M --mark-duplicates --sort coordinate --qc qc"
-    # A child's peak starts at its parent's, so a small parent comes between.
-    measure = "import os, sys; print(os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)[2][2])"
-    command = [sys.executable, "-c", measure, *bamsift.command(job, "-u -o /dev/null in.bam")]
-    peak = int(subprocess.check_output(command, cwd=tmp_path)) / 1024
+    peak = bamsift.peak_megabytes(job, "-u -o /dev/null in.bam")
     assert read_summary(tmp_path / "qc.summary.tsv")["reads"] == "450000"
     assert peak < 128 * 1.1
 

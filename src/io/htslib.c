@@ -84,17 +84,33 @@ const char *htslib_cause(void)
     return logged ? own_error.text : number ? strerror(number) : "the data is not valid";
 }
 
+/* A URL may also stand after a local name, as that of its index. */
+static bool may_be_remote(const char *location)
+{
+    location += strncmp(location, "file:", 5) == 0 ? 5 : 0;
+    return hisremote(location) || strstr(location, "://") || strstr(location, HTS_IDX_DELIM);
+}
+
+/* A line may have several. */
+static int drop_remote_locations(sam_hdr_t *header, int contig, kstring_t *location)
+{
+    for (;;) {
+        int found = sam_hdr_find_tag_pos(header, "SQ", contig, "UR", location);
+        if (found || !may_be_remote(ks_c_str(location)))
+            return found < -1 ? -1 : 0;
+        if (sam_hdr_remove_tag_id(header, "SQ", "SN", sam_hdr_tid2name(header, contig), "UR") <= 0)
+            return -1;
+    }
+}
+
 int drop_remote_references(sam_hdr_t *header)
 {
     kstring_t location = KS_INITIALIZE;
     int status = 0;
-    for (int i = 0; i < sam_hdr_nref(header) && status >= 0; i++) {
-        if (sam_hdr_find_tag_pos(header, "SQ", i, "UR", &location) == 0 &&
-            hisremote(location.s + (strncmp(location.s, "file:", 5) == 0 ? 5 : 0)))
-            status = sam_hdr_remove_tag_id(header, "SQ", "SN", sam_hdr_tid2name(header, i), "UR");
-    }
+    for (int i = 0; i < sam_hdr_nref(header) && status == 0; i++)
+        status = drop_remote_locations(header, i, &location);
     ks_free(&location);
-    return status < 0 ? -1 : 0;
+    return status;
 }
 
 int draft_open(struct draft *draft, struct error *error)

@@ -44,16 +44,22 @@ int outputs_protect(struct outputs *outputs, const char *path, struct error *err
     return 0;
 }
 
+static bool is_file(const char *input, const char *ending, const struct stat *facts)
+{
+    char path[PATH_MAX + 8];
+    struct stat other;
+    snprintf(path, sizeof path, "%s%s", input, ending);
+    return (strcmp(path, "-") ? stat(path, &other) : fstat(STDIN_FILENO, &other)) == 0 &&
+           other.st_dev == facts->st_dev && other.st_ino == facts->st_ino;
+}
+
 static bool is_input(const struct outputs *outputs, const struct stat *facts)
 {
-    for (size_t i = 0; i < outputs->n_inputs; i++) {
-        const char *input = outputs->inputs[i];
-        struct stat other;
-        if (input &&
-            (strcmp(input, "-") ? stat(input, &other) : fstat(STDIN_FILENO, &other)) == 0 &&
-            other.st_dev == facts->st_dev && other.st_ino == facts->st_ino)
-            return true;
-    }
+    static const char *const endings[] = {"", ".fai", ".gzi"};
+    for (size_t i = 0; i < outputs->n_inputs; i++)
+        for (size_t j = 0; j < COUNT_OF(endings) && outputs->inputs[i]; j++)
+            if (is_file(outputs->inputs[i], endings[j], facts))
+                return true;
     return false;
 }
 

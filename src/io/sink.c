@@ -16,9 +16,16 @@
 
 enum { DEFAULT_LEVEL = 6, FORMAT_SHARE = 4096, EOF_SIZE = sizeof BLOCK_EOF - 1 };
 
+/* When htslib's threads write, errno is theirs, and only the stream keeps it. */
+static const char *writing_cause(const struct sink *sink)
+{
+    int number = sink->file && sink->file->is_bgzf ? herrno(sink->file->fp.bgzf->fp) : 0;
+    return number ? strerror(number) : htslib_cause();
+}
+
 static int fail_writing(const struct sink *sink, struct error *error)
 {
-    return fail(error, "%s: %s", sink->output->name, htslib_cause());
+    return fail(error, "%s: %s", sink->output->name, writing_cause(sink));
 }
 
 static int set_order(sam_hdr_t *header, struct ordering order)
@@ -81,6 +88,8 @@ static int open_file(struct sink *sink, const struct sink_options *options, int 
 static int close_file(struct sink *sink, struct error *error)
 {
     htsFile *file = sink->file;
+    if (file->is_bgzf && (bgzf_flush(file->fp.bgzf) || hflush(file->fp.bgzf->fp)))
+        return fail_writing(sink, error);
     sink->file = NULL;
     return hts_close(file) ? fail_writing(sink, error) : 0;
 }
@@ -196,7 +205,7 @@ int sink_write(struct sink *sink, const struct batch *batch, struct error *error
             status = fail_memory(error);
         else if (sam_write1(sink->file, sink->header, b) < 0)
             status = fail(error, "%s: read %s: %s", sink->output->name, bam_get_qname(b),
-                          htslib_cause());
+                          writing_cause(sink));
     }
     bam_destroy1(b);
     return status;

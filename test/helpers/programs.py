@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +52,16 @@ class Program:
 
     def lines(self, *arguments, **options):
         return self.text(*arguments, **options).splitlines()
+
+    def peak_megabytes(self, *arguments):
+        # A child's peak starts at its parent's, so a small parent comes between.
+        measure = (
+            "import os, sys; _, status, used = os.wait4(os.spawnv(1, sys.argv[1], sys.argv[1:]), 0)"
+            "; print(used.ru_maxrss); sys.exit(status > 0)"
+        )
+        command = [sys.executable, "-c", measure, *self.command(*arguments)]
+        printed = subprocess.check_output(command, cwd=self.folder, env=self.variables())
+        return int(printed.split()[-1]) / 1024
 
     def fails(self, *arguments, status=1, **options):
         """Returns the one line of the message, having checked that no file was left."""

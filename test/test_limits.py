@@ -1,0 +1,91 @@
+"""Past a limit of the manual, a refusal that names it, within a gigabyte of memory."""
+
+import resource
+import struct
+import subprocess
+
+import pytest
+
+from helpers import EOF_BLOCK, Bam, Record, bgzf, bgzf_block, parse_cigar, read_bam
+
+HEADER = Bam({"a": 10}, []).encode()
+SAM_LINE = b"r\t4\t*\t0\t0\t*\t*\t0\t0\tA\t*\n"
+
+
+def endless(start):
+    """A gigabyte without a line break."""
+    return bgzf_block(start) + bgzf_block(b"A" * 65280) * 17000 + EOF_BLOCK
+
+
+def words(*numbers):
+    return struct.pack(f"<{len(numbers)}I", *numbers)
+
+
+@pytest.fixture
+def capped(bamsift, sanitized, tmp_path):
+    def limit():
+        if not sanitized:  # a sanitizer reserves terabytes
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+    def run(command):
+        return subprocess.run(
+            bamsift.command(command, "--device cpu -@ 1"),
+            cwd=tmp_path,
+            env=bamsift.variables(),
+            capture_output=True,
+            text=True,
+            preexec_fn=limit,
+            check=False,
+        )
+
+    (tmp_path / "ref.fa").write_text(">a\nACGTACGTAC\n")
+    (tmp_path / "sound.bam").write_bytes(bgzf(HEADER))
+    return run
+
+
+CASES = {
+    "record": ("sort -o out in", lambda: bgzf(HEADER + words((128 << 20) + 1)), "limit of 128 MB"),
+    "header": ("flagstat in", lambda: bgzf(b"BAM\1" + words(2**32 - 1)), "limit of 2 GB"),
+    "contigs": ("flagstat in", lambda: bgzf(b"BAM\1" + words(0, 2**31 - 1)), "limit of 100000000"),
+    "contig name": ("flagstat in", lambda: bgzf(b"BAM\1" + words(0, 1, 2**31 - 1)), "the header"),
+    "sam line": ("view in", lambda: endless(b"@CO\t\n" + SAM_LINE * 2), "limit of 512 MB"),
+    "fastq": ("qc -o qc in", lambda: endless(b"@r\n"), "limit of 64 MB"),
+    "bed line": ("view -L in sound.bam", lambda: endless(b"a"), "limit of 64000000"),
+    "name": ("view -N in sound.bam", lambda: endless(b"a"), "limit of 64000000"),
+    "pair": ("align in", lambda: endless(b"A"), "limit of"),
+    "problem": ("mutant in", lambda: endless(b"1 1 1 1 "), "limit of"),
+    "index": ("view -X sound.bam in a", lambda: b"BAI\1" + words(1, 1, 0, 2**31 - 1), "index"),
+    "threads": ("flagstat -@ 1025 sound.bam", bytes, "to 1024"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_past_a_limit(capped, tmp_path, case):
+    command, content, named = CASES[case]
+    (tmp_path / "in").write_bytes(content())
+    result = capped(command)
+    assert result.returncode == (2 if case == "threads" else 1)
+    assert named in result.stderr
+    assert result.stderr.count("\n") == 1
+
+
+LONGEST = 2**28 - 1
+
+
+@pytest.mark.parametrize(
+    ("cigar", "seq"),
+    [(f"2M{LONGEST}D2M", "ACGT"), (f"2M{f'{LONGEST}N' * 7}2M", "ACGT"), (f"{LONGEST}M" * 7, "")],
+    ids=["deletion", "introns", "no bases"],
+)
+def test_a_tiny_record_with_a_huge_span(capped, tmp_path, cigar, seq):
+    record = Record("r", 0, 0, 0, 9, parse_cigar(cigar), seq)
+    Bam({"a": 2**31 - 1}, [record]).write(tmp_path / "in.bam")
+    command = "filter in.bam --reference ref.fa --ignore-reference-length --rescore --traceback "
+    command += "--mark-duplicates --sort coordinate --write-index --qc qc -o out.bam"
+    assert capped(command).returncode == 0
+    assert [r.cigar for r in read_bam(tmp_path / "out.bam").records] == [record.cigar]
+
+
+def test_a_list_that_was_cut_between_blocks(bamsift, tmp_path):
+    (tmp_path / "cut.bed.gz").write_bytes(bgzf_block(b"a\t1\t5\n"))
+    assert "cut short" in bamsift.fails("view -L cut.bed.gz", stdin=bgzf(HEADER))
