@@ -23,7 +23,7 @@ def write_screen(path: Path) -> None:
 
 
 def write_screened(path: Path, count: int) -> None:
-    """Half are from the screen, on either strand, with 0 to 8 edits. They repeat in a long cycle."""
+    """Half are from the screen, on either strand, with 0 to 8 edits. They repeat in a cycle."""
     rng, bases, records = random.Random(2), screen_bases(), []
     for i in range(min(count, DISTINCT_READS)):
         start = rng.randrange(SCREEN_BASES - 2 * READ_LENGTH)
@@ -31,11 +31,11 @@ def write_screened(path: Path, count: int) -> None:
         for _ in range(rng.randint(0, 8)):
             at, other = rng.randrange(READ_LENGTH - 8), rng.choice("ACGT")
             changed = "CGTA"["ACGT".index(letters[at])]
-            letters[at : at + 1] = rng.choice(([], [other, letters[at]], [changed], [changed]))
+            letters[at : at + 1] = rng.choice(("", other + letters[at], changed, changed))
         read = "".join(letters[:READ_LENGTH])
         # Reversed but not complemented, or the other way round, it is from nowhere.
         read = read[:: rng.choice((1, -1))]
-        read = read.translate(rng.choice(({}, str.maketrans("ACGT", "TGCA"))))
+        read = read.translate(str.maketrans("ACGT", rng.choice(("ACGT", "TGCA"))))
         records.append(f"@A00741:218:HW7K2DSX3:1:1101:{i}\n{read}\n+\n{'F' * READ_LENGTH}\n")
     cycle = "".join(records).encode()
     with path.open("wb") as file:
@@ -68,7 +68,7 @@ def digest_counts(path: Path) -> int:
     elif text.startswith("file"):
         counts = rows[1][3], rows[1][4]
     else:
-        metrics = {name: value for name, value in rows}
+        metrics = {row[0]: row[1] for row in rows}
         counts = metrics["reads"], metrics["bases"]
     return hash(tuple(map(int, counts)))
 

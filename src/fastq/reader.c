@@ -171,7 +171,7 @@ int fastq_read(struct fastq_reader *reader, struct fastq_batch *batch, size_t go
     batch->wanted[0] = goal;
     if (reader->n_lanes == 2)
         share_goal(reader, goal, batch->wanted);
-    /* Two pipes from one writer must both be kept moving. */
+    /* A regular file of plain text is read later, with the framing. */
     bool side_by_side = first->descriptor < 0 && last->descriptor < 0;
     for (int i = 0; i < reader->n_lanes && !side_by_side; i++)
         if (read_lane(batch, (size_t)i, error))

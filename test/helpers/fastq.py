@@ -3,6 +3,7 @@
 import gzip
 import random
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from .bam import bgzf
 
@@ -78,7 +79,7 @@ def write_fastq(path, reads):
 def members(text):
     """Cut anywhere, with an empty member among them."""
     cuts = (0, len(text) // 3, len(text) // 3, len(text) // 2, len(text))
-    return b"".join(gzip.compress(text[a:b], 1) for a, b in zip(cuts, cuts[1:], strict=False))
+    return b"".join(gzip.compress(text[a:b], 1) for a, b in pairwise(cuts))
 
 
 CODINGS = {
