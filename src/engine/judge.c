@@ -77,7 +77,7 @@ static int make_pairs_in_rounds(struct slot *slot, size_t most, enum pass propos
         rounds[i].count = (uint32_t)slot->status.n_pairs - all->count;
         all->count += rounds[i].count;
     }
-    all->conversion = NO_CONVERSION;
+    all->conversion = work->recipe.scoring.conversion = NO_CONVERSION;
     all->arena = buffer_reserve(device, &slot->arena, slot->status.arena_size);
     for (int i = 0; i < N_ROUNDS; i++)
         rounds[i].arena = all->arena;
