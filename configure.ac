@@ -19,6 +19,9 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AM_CONDITIONAL([WERROR], [test "x$enable_werror" = xyes])
 
+dnl At -O2, GCC vectorises only the cheapest loops unless told otherwise. Clang needs no telling.
+AC_CHECK_DECL([__clang__], [], [AC_SUBST([VECTOR_CFLAGS], [-fvect-cost-model=dynamic])])
+
 PKG_CHECK_MODULES([HTS], [htslib >= 1.16])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([DEFLATE], [libdeflate])

@@ -137,6 +137,7 @@ const backend *bamsift_open_gpu(int number, uint64_t memory_limit, struct error 
     table.release = gpu::release;
     table.release_staging = gpu::release_staging;
     table.copy = gpu::copy;
+    table.free_memory = gpu::free_memory;
     table.clear = gpu::clear;
     table.inflate = gpu::inflate;
     table.prepare_split = gpu::prepare_split;

@@ -53,6 +53,12 @@ void release_staging(queue *q, void *memory, size_t size)
     pages_release(memory, size);
 }
 
+uint64_t free_memory()
+{
+    size_t free, total;
+    return cudaSetDevice(chip.number) || cudaMemGetInfo(&free, &total) ? 0 : free;
+}
+
 void copy(queue *q, void *to, const void *from, size_t size)
 {
     if (ready(q))

@@ -68,6 +68,7 @@ void *allocate(queue *, size_t size);
 void *allocate_staging(queue *, size_t size);
 void release(queue *, void *memory, size_t size);
 void release_staging(queue *, void *memory, size_t size);
+uint64_t free_memory();
 void copy(queue *, void *to, const void *from, size_t size);
 void clear(queue *, void *memory, size_t size);
 /* These keep nothing of what was there, and return NULL once the queue has failed. */

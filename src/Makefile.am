@@ -23,6 +23,8 @@ bamsift_SOURCES = \
 	src/cli/progress.h \
 	src/cli/qc.c \
 	src/cli/reports.c \
+	src/cli/request.c \
+	src/cli/request.h \
 	src/cli/rules.c \
 	src/cli/rules.h \
 	src/cli/screen.c \
@@ -321,7 +323,7 @@ libbamsift_a_SOURCES = \
 
 # Built once for each instruction set; the program chooses among them when it runs.
 KERNEL_SOURCES = src/cpu/edits.c src/cpu/kernels.c src/cpu/letters.c src/cpu/offsets.c src/cpu/scan.c src/cpu/score.c src/cpu/score_rows.c
-KERNEL_CFLAGS = $(AM_CFLAGS) -fwrapv -ftree-vectorize -fvect-cost-model=dynamic
+KERNEL_CFLAGS = $(AM_CFLAGS) -fwrapv -ftree-vectorize $(VECTOR_CFLAGS)
 KERNEL_ARCHIVES = libbaseline.a
 libbaseline_a_SOURCES = $(KERNEL_SOURCES)
 libbaseline_a_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=baseline

@@ -24,6 +24,20 @@ bamsift_kernels_SOURCES = \
 	test/kernels/trial.c \
 	test/kernels/trial.h
 
+# bamsift with the CPU standing in for a GPU, so that a GPU's failures can be tested without one.
+check_PROGRAMS += bamsift-mock-gpu
+bamsift_mock_gpu_SOURCES = test/mock_gpu.c
+bamsift_mock_gpu_LDADD = $(bamsift_OBJECTS) $(ENGINE_LIBS)
+bamsift_mock_gpu_DEPENDENCIES = $(bamsift_OBJECTS) $(ENGINE_ARCHIVES)
+
+# Needs Clang; .ci/sanitize builds it. Without CRCs, a changed report is not refused at once.
+EXTRA_PROGRAMS = bamsift-fuzz
+bamsift_fuzz_SOURCES = test/fuzz.c
+bamsift_fuzz_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=libdeflate_crc32
+bamsift_fuzz_LDADD = $(filter-out %/main.$(OBJEXT),$(bamsift_OBJECTS)) $(ENGINE_LIBS)
+bamsift_fuzz_DEPENDENCIES = $(bamsift_OBJECTS) $(ENGINE_ARCHIVES)
+CLEANFILES += $(EXTRA_PROGRAMS)
+
 PYTEST = pytest
 
 check-local: all-am $(check_PROGRAMS)

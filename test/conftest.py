@@ -25,6 +25,7 @@ def pytest_addoption(parser):
         metavar="N",
         help="try N times as many injected faults and random plans [1]",
     )
+    parser.addoption("--fuzz-seconds", type=int, help="fuzz each parser for this long, unseeded")
     parser.addoption(
         "--build",
         type=Path,

@@ -1,5 +1,4 @@
 /* The command layer: the only place that prints messages and exits. */
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,22 +7,13 @@
 
 #include "base/system.h"
 #include "cli/progress.h"
-#include "cli/rules.h"
+#include "cli/request.h"
 #include "cli/spelling.h"
 #include "cli/version.h"
 #include "io/htslib.h"
 #include "report/description.h"
 
-enum { EXIT_USAGE = 2, EXIT_GATE = 3 };
-
-static const struct command *const commands[] = {
-    &filter_command,   &qc_command,       &view_command,     &calmd_command,  &stats_command,
-    &flagstat_command, &idxstats_command, &coverage_command, &gather_command, &sort_command,
-    &index_command,    &rescore_command,  &snake_command,    &align_command,  &mutant_command,
-};
-
 static struct outputs outputs;
-static struct gates gates;
 
 static void abandon_and_die(int number)
 {
@@ -53,21 +43,12 @@ static void fill_closed_descriptors(void)
             open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-/* Names come from users and files, and must not break a header or a one-line message. */
-static char *flatten(char *text)
-{
-    for (char *at = text; at && *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = ' ';
-    return text;
-}
-
 static void print_overview(FILE *out)
 {
     fputs("Usage: bamsift COMMAND [options]\nQC and filtering of BAM, SAM and CRAM files, on the "
           "CPU or a GPU.\n\n",
           out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("  version   Show the version, features and devices\n\nSee 'bamsift COMMAND --help' and "
           "'man bamsift' for "
@@ -120,7 +101,8 @@ static int print_findings(const struct command *command, const struct request *r
                 "bamsift %s: %" PRIu64
                 " reads could not be screened, being too short for --max-edits\n",
                 command->name, outcome->n_unscreened);
-    for (const struct gate *gate = gates.gate; gate < gates.gate + gates.count; gate++) {
+    for (const struct gate *gate = request->gates.gate;
+         gate < request->gates.gate + request->gates.count; gate++) {
         if (gate->passed)
             continue;
         fprintf(stderr, "bamsift %s: gate %s%s%s failed: the value is %s\n", command->name,
@@ -128,57 +110,6 @@ static int print_findings(const struct command *command, const struct request *r
         status = request->gate_status;
     }
     return status;
-}
-
-static int read_request(const struct command *command, int argc, char **argv,
-                        struct request *request, struct error *error)
-{
-    const char *device = getenv("BAMSIFT_DEVICE");
-    struct error cause;
-    *request =
-        (struct request){.plan = {.output.level = -1,
-                                  .recipe = {.counting.sources = UINT32_MAX,
-                                             .scoring = {1, 4, 6, 1, 100},
-                                             .flank = 16},
-                                  .reports = default_report_plan(),
-                                  .index = {.format = INDEX_BAI_IF_IT_FITS, .shift = INDEX_SHIFT},
-                                  .threads = system_cpus()},
-                         .gate_status = EXIT_GATE,
-                         .command_line = flatten(stringify_argv(argc, argv))};
-    request->plan.reports.gates = &gates;
-    if (!request->command_line)
-        return fail_memory(error);
-    if (device && *device && parse_device(device, &request->plan, &cause))
-        return fail(error, "BAMSIFT_DEVICE=%s: %s", device, cause.message);
-    return parse_command_line(command, argc - 1, argv + 1, request, error);
-}
-
-static void free_request(struct request *request)
-{
-    for (int side = 0; side < N_SIDES; side++)
-        for (int i = 0; i < N_REPORTS; i++)
-            free(request->plan.reports.paths[side][i]);
-    gates_free(&gates);
-    free_selection(request);
-    hts_opt_free(request->plan.input.format.specific);
-    hts_opt_free(request->plan.output.format.specific);
-    free(request->temp_folder);
-    free(request->command_line);
-    free(request->output_path);
-}
-
-static int run_request(const struct command *command, struct request *request,
-                       struct outcome *outcome, struct error *error)
-{
-    plan_runner *run = command->run ? command->run : run_plan;
-    request->plan.watcher = progress_line(request);
-    for (char **later = request->later_inputs;; request->plan.input.path = *later++) {
-        if (run(&request->plan, &outputs, outcome, error) || outputs_commit(&outputs, error))
-            return -1;
-        if (!later || !*later)
-            return 0;
-        outputs_free(&outputs);
-    }
 }
 
 static int run_command(const struct command *command, int argc, char **argv)
@@ -199,7 +130,7 @@ static int run_command(const struct command *command, int argc, char **argv)
         status = EXIT_USAGE;
     } else if (request.help) {
         print_help(stdout, command);
-    } else if (run_request(command, &request, &outcome, &error)) {
+    } else if (run_request(command, &request, &outputs, &outcome, &error)) {
         outputs_abandon(&outputs);
         erase_progress_line();
         fprintf(stderr, "bamsift %s: %s\n", command->name, flatten(error.message));
@@ -219,7 +150,7 @@ static int run_command(const struct command *command, int argc, char **argv)
 static void refuse_command(const char *word)
 {
     struct guess guess = {word, strlen(word)};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         consider_name(&guess, commands[i]->name);
     consider_name(&guess, "version");
     fprintf(stderr, "bamsift: unknown command %s", word);
@@ -231,9 +162,9 @@ static void refuse_command(const char *word)
 static int dispatch(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(word, commands[i]->name) == 0)
-            return run_command(commands[i], argc, argv);
+    const struct command *command = find_command(word);
+    if (command)
+        return run_command(command, argc, argv);
     if (strcmp(word, "version") == 0 || strcmp(word, "--version") == 0) {
         print_version();
         return EXIT_SUCCESS;

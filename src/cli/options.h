@@ -12,6 +12,7 @@ struct request {
         const char *texts[MOST_GATES];
         int count;
     } gate_request;
+    struct gates gates;
     int gate_status;
     bool index_named; /* after the input, by -X */
     char *command_line, *output_path, *rejects_path, *region;

@@ -49,7 +49,9 @@ static void divide_for_gpu(struct engine *engine, uint64_t memory, int *n_slots)
     const struct backend *backend = engine->backend;
     uint64_t on_gpu = backend->memory - MIN_OF(backend->memory, genome_size(engine));
     uint64_t slots = *n_slots = backend->n_slots;
-    uint64_t for_slots = on_gpu / (holds_records(&engine->recipe) ? 2 : 1);
+    uint64_t for_slots = on_gpu / (!engine->plan->gpu_memory        ? GPU_SHARERS
+                                   : holds_records(&engine->recipe) ? 2
+                                                                    : 1);
     uint64_t affordable = MIN_OF(for_slots / GPU_SLOT, memory / 2 / GPU_SLOT_ON_HOST) / slots;
     if (!engine->plan->batch_size)
         engine->batch_size =

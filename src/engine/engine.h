@@ -78,6 +78,9 @@ struct slot {
     struct buffer pages, page_blocks, marks, library_counts;
 };
 
+/* Without --gpu-memory, a run leaves room for this many like it to share the GPU. */
+enum { GPU_SHARERS = 4 };
+
 /* Bytes that stores may take: of the back end's memory, and of the host's for what they spill. */
 struct room {
     uint64_t held, spilled;

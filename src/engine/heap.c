@@ -1,7 +1,7 @@
 #include "engine/heap.h"
 
 /* Slabs double in size up to this many batches, so that they are few and the last wastes little. */
-enum { BATCHES_IN_A_SLAB = 8, SMALLEST_FULL_SLAB = 64 << 20, SMALLEST_SLAB = 4 << 20 };
+enum { BATCHES_IN_A_SLAB = 8, SMALLEST_SLAB = 4 << 20 };
 
 /* As the GPU's inflate wants it. */
 enum { ALIGNMENT = 256 };

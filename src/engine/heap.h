@@ -8,6 +8,8 @@
  */
 enum { BYTES_TO_SORT_AN_ITEM = 16 + 16 + 20 };
 
+enum { SMALLEST_FULL_SLAB = 64 << 20 };
+
 struct heap {
     struct engine *engine;
     uint64_t budget; /* which only sets the size of its slabs */

@@ -46,15 +46,25 @@ void store_free(struct store *store)
     free(store);
 }
 
-bool store_full(const struct store *store)
+bool store_full(struct store *store)
 {
+    const struct backend *backend = store->engine->backend;
     const struct runs *runs = &store->runs;
     uint64_t to_come = (uint64_t)store->engine->n_slots * store->heap.largest_batch;
     /* The fences are sorted only when the items have gone. */
     uint64_t for_runs = runs->fences.slab_bytes + runs->n_pages * sizeof *runs->pages;
     /* The pages' own lists grow with the input, and must not leave runs ever shorter. */
     uint64_t budget = store->room.held - MIN_OF(for_runs + to_come, store->room.held / 4 * 3);
-    return store->heap.cost > budget;
+    if (store->heap.cost > budget || backend->on_host)
+        return store->heap.cost > budget;
+    /* Other programs may be filling the GPU too. */
+    uint64_t spare = backend->free_memory();
+    spare -= MIN_OF(spare, SMALLEST_FULL_SLAB);
+    uint64_t within_reach = store->heap.slab_bytes + spare / GPU_SHARERS;
+    if (store->heap.cost + to_come <= within_reach || store->heap.cost == 0)
+        return false;
+    store->room.held = MIN_OF(store->room.held, MAX_OF(within_reach, 2 * to_come));
+    return true;
 }
 
 int store_records(struct store *store, struct slot *slot, uint32_t lead, uint32_t size,

@@ -50,7 +50,7 @@ struct store *store_new(struct engine *engine, enum item_kind kind, int parts);
 void store_free(struct store *store);
 
 /* Whether the batches under way could take it past its budget. */
-bool store_full(const struct store *store);
+bool store_full(struct store *store);
 CHECKED int store_spill(struct store *store, struct error *error);
 /* No more items will come. */
 CHECKED int store_seal(struct store *store, struct error *error);

@@ -64,6 +64,8 @@ struct backend {
     void *(*allocate_staging)(struct queue *, size_t size);
     void (*release)(struct queue *, void *memory, size_t size);
     void (*release_staging)(struct queue *, void *memory, size_t size);
+    /* At this moment, with what other programs have taken. NULL where `on_host`. */
+    uint64_t (*free_memory)(void);
     /* Either side may be host memory. */
     void (*copy)(struct queue *, void *to, const void *from, size_t size);
     void (*clear)(struct queue *, void *memory, size_t size);
