@@ -14,6 +14,7 @@ bamsift_kernels_SOURCES = \
 	test/kernels/offsets.c \
 	test/kernels/pairs.c \
 	test/kernels/pairs.h \
+	test/kernels/records.c \
 	test/kernels/samples.c \
 	test/kernels/samples.h \
 	test/kernels/score.c \

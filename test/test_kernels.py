@@ -21,7 +21,7 @@ def backend_options(device):
     return "--device gpu --no-cpu" if device == "gpu" else ""
 
 
-@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("kernel", [*KERNELS, "mutant_blocks", "mutant_records"])
 def test_kernel_equals_its_definition(built, device, kernel):
     result = built("bamsift-kernels")(backend_options(device), kernel, status=None)
     lines = result.stdout.decode().splitlines()

@@ -171,6 +171,54 @@ void check_inflate(struct trial *trial)
     check_launch(trial, trial->quick ? 100 : 1500);
 }
 
+/* Many small mutants of each of a few streams. */
+static void check_mutants_of_streams(struct trial *trial, uint32_t count)
+{
+    enum { MUTANTS_A_STREAM = 50, LARGEST = 2000, ROOM = 2 * LARGEST + 200 };
+    struct block_set set = {.packed = host_buffer(trial, (size_t)count * ROOM + STREAM_ROOM),
+                            .plain = host_buffer(trial, (size_t)count * LARGEST),
+                            .blocks = host_buffer(trial, count * sizeof *set.blocks)};
+    uint8_t *original = host_buffer(trial, STREAM_ROOM), *text = host_buffer(trial, LARGEST);
+    for (uint32_t size = 0, packed_size = 0; set.count < count; set.count++) {
+        if (set.count % MUTANTS_A_STREAM == 0) {
+            size = random_extreme(trial, 1, LARGEST);
+            fill_sample(trial, text, size, (enum texture)random_below(trial, N_TEXTURES));
+            packed_size = zlib_stream(trial, text, size, 1 + (int)random_below(trial, 3), original);
+        }
+        struct block *block = &set.blocks[set.count];
+        uint8_t *stream = memcpy(set.packed + set.packed_size, original, packed_size),
+                *plain = set.plain + set.plain_size;
+        *block = (struct block){.packed_offset = set.packed_size,
+                                .packed_size = packed_size,
+                                .plain_offset = set.plain_size,
+                                .plain_size = size};
+        for (uint32_t i = random_extreme(trial, 1, 4); i > 0 && block->packed_size; i--)
+            inflict(trial,
+                    one_in(trial, 20)  ? CUT
+                    : one_in(trial, 2) ? FLIPPED
+                                       : FLIPPED_TABLES,
+                    block, stream);
+        block->crc = (uint32_t)crc32(
+            0, zlib_inflates(stream, block->packed_size, plain, size, NULL) ? plain : text, size);
+        set.packed_size += packed_size;
+        set.plain_size += size;
+    }
+    struct launch launch = prepare(trial, &set);
+    run(trial, &launch);
+    const uint8_t *plain = download(trial, launch.plain), *faults = download(trial, launch.faults);
+    for (const struct block *block = set.blocks; block < set.blocks + count; block++)
+        expect(trial,
+               outcome_is_right(block, set.packed + block->packed_offset,
+                                plain + block->plain_offset, faults[block - set.blocks]),
+               "mutant %td: fault %d", block - set.blocks, faults[block - set.blocks]);
+    release_buffers(trial);
+}
+
+void check_mutant_blocks(struct trial *trial)
+{
+    check_mutants_of_streams(trial, trial->quick ? FEW_MUTANTS : MANY_MUTANTS);
+}
+
 void time_inflate(struct trial *trial)
 {
     struct block_set set;

@@ -19,4 +19,8 @@ trial_function check_sweep_matrices, time_sweep_matrices;
 trial_function check_tally_slides, time_tally_slides;
 trial_function check_letters, time_letters;
 
+/* These are not timed. */
+enum { FEW_MUTANTS = 2000, MANY_MUTANTS = 100000 };
+trial_function check_mutant_blocks, check_mutant_records;
+
 #endif

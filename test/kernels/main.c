@@ -24,7 +24,7 @@ static const char usage[] =
     "  --bam FILE        the blocks on which to time inflate, deflate and split\n"
     "\n"
     "Kernels: inflate deflate split prefix_sum sort snake confirm_edits score trace\n"
-    "  sweep_matrices tally_slides letters\n";
+    "  sweep_matrices tally_slides letters mutant_blocks mutant_records\n";
 
 #define KERNEL(name) #name, offsetof(struct backend, name), check_##name, time_##name
 
@@ -32,10 +32,20 @@ static const struct kernel {
     const char *name;
     size_t entry;
     trial_function *check, *time;
-} kernels[] = {{KERNEL(inflate)},        {KERNEL(deflate)},      {KERNEL(split)},
-               {KERNEL(prefix_sum)},     {KERNEL(sort)},         {KERNEL(snake)},
-               {KERNEL(confirm_edits)},  {KERNEL(score)},        {KERNEL(trace)},
-               {KERNEL(sweep_matrices)}, {KERNEL(tally_slides)}, {KERNEL(letters)}};
+} kernels[] = {{KERNEL(inflate)},
+               {KERNEL(deflate)},
+               {KERNEL(split)},
+               {KERNEL(prefix_sum)},
+               {KERNEL(sort)},
+               {KERNEL(snake)},
+               {KERNEL(confirm_edits)},
+               {KERNEL(score)},
+               {KERNEL(trace)},
+               {KERNEL(sweep_matrices)},
+               {KERNEL(tally_slides)},
+               {KERNEL(letters)},
+               {"mutant_blocks", offsetof(struct backend, inflate), check_mutant_blocks},
+               {"mutant_records", offsetof(struct backend, run), check_mutant_records}};
 
 struct options {
     bool gpu, no_cpu, quick, time;
@@ -153,7 +163,8 @@ int main(int argc, char **argv)
     static const struct backend none;
     bool all_passed = true;
     for (size_t k = 0; k < COUNT_OF(kernels); k++)
-        for (size_t b = 0; b < n_backends && (options.chosen >> k & 1); b++)
+        for (size_t b = 0;
+             b < n_backends && (options.chosen >> k & 1) && (kernels[k].time || !options.time); b++)
             if (!share_entry(&none, backends[b], kernels[k].entry) &&
                 (b == 0 || !share_entry(backends[b - 1], backends[b], kernels[k].entry)))
                 all_passed &= passes(&kernels[k], backends[b], team, &options);
