@@ -84,8 +84,8 @@ int fastq_measure(struct fastq_batch *batch, const struct packing *packing, stru
     uint64_t size = 0;
     if (for_each_run(&(struct job){batch, packing}, measure_run, error))
         return -1;
-    for (struct run *run = batch->runs; run < batch->runs + batch->n_runs; size += run++->size)
-        run->offset = (uint32_t)size;
+    for (size_t i = 0; i < batch->n_runs; size += batch->runs[i++].size)
+        batch->runs[i].offset = (uint32_t)size;
     batch->size = (uint32_t)size;
     return size > INT32_MAX ? fail_in_run(batch->reader, batch->runs, 0, 0,
                                           "the batch is too large; lower --batch-size", error)
