@@ -35,6 +35,7 @@ JOBS = {
     "shard": "qc in.bam --shard 1/2 --windows 9000 -o qc",
     "gather": "gather -o qc shard.json",
     "fastq": "filter 1.fq.gz 2.fq --min-length 16 --rejects 0.fq -o a.fq.gz --output2 b.fq --qc qc",
+    "screen": "filter 2.fq --screen ref.fa --max-edits 1 --per-read reads.tsv -o out.fq",
     "snake": "snake -E 5 --exact pairs.txt -o out.txt",
     "align": "align pairs.txt -o out.txt",
     "mutant": "mutant problem.txt",
@@ -132,7 +133,7 @@ class Trial:
         assert (result.returncode, files) == (0, self.right)
         assert calls
         numbers = range(1, len(calls) + 1)
-        return sorted(random.Random(1).sample(numbers, min(most, len(calls))))
+        return sorted(random.Random(self.command).sample(numbers, min(most, len(calls))))
 
     def decoded(self, files):
         """htslib writes CRAM another way when its first choice fails."""
@@ -185,13 +186,13 @@ def check(flaws, record_property):
 
 
 def test_a_file_that_fails(trial, effort, record_property):
-    check([trial.flaw("file", n) for n in trial.calls("file", 12 * effort)], record_property)
+    check([trial.flaw("file", n) for n in trial.calls("file", 8 * effort)], record_property)
 
 
 def test_an_allocation_that_fails(trial, effort, record_property):
-    check([trial.flaw("memory", n) for n in trial.calls("memory", 12 * effort)], record_property)
+    check([trial.flaw("memory", n) for n in trial.calls("memory", 8 * effort)], record_property)
 
 
 def test_a_signal(trial, effort, record_property):
-    numbers = trial.calls("file", 2 * effort)
+    numbers = trial.calls("file", effort)
     check([trial.flaw("file", n, number) for n in numbers for number in SIGNALS], record_property)

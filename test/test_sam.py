@@ -26,7 +26,7 @@ VALUES = [
     ["*", "c", "=d", "unknown"],
     ["0", "2147483647"],
     [*NUMBERS, "+3", "-2147483648", "2147483647"],
-    ["acgtnACGTRYKM=.U0123", "ACGTACGTACGTACGTNCGT", "NCGTACGTACGTACGTACGT"],
+    ["acgtnACGTRYKM=.Z0123", "ACGTACGTACGTACGTNCGT", "NCGTACGTACGTACGTACGT"],
     ["*", "*" * 20],
     [f"Xi:i:{n}" for n in [*NUMBERS, 2**32 - 1, -(2**31), "+7", "00000000000012"]]
     + ["XA:A:~", "XA:c:x", "XZ:Z:", "XZ:Z:a\x01 é", "XH:H:1A", "XI:I:5", "Xi:i:5x", "XZ:Z:z\t"]

@@ -112,8 +112,12 @@ static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, k
                       struct error *error)
 {
     size_t n_fields = 1;
-    for (const char *at = line->s; n_fields < 11 && (at = strchr(at, '\t')); at++)
-        n_fields++;
+    for (char *at = line->s; n_fields < 11 && *at; at++) {
+        n_fields += *at == '\t';
+        /* Before 1.22, htslib reads U as N. */
+        if (n_fields == 10 && (*at == 'U' || *at == 'u'))
+            *at = 'T';
+    }
     if (n_fields < 11)
         return fail(error, "a SAM record has at least 11 fields separated by tabs, not %zu",
                     n_fields);

@@ -1,7 +1,7 @@
 /* The functions here return false at anything irregular. They never move past the line's end, but
  * may read and write a little beyond where they stop. */
-#include "record/bases.h"
 #include "record/cigar.h"
+#include "record/letters.h"
 #include "record/sam.h"
 
 #define STEP static inline __attribute__((always_inline))
@@ -128,9 +128,7 @@ STEP size_t read_bases(struct cursor *c)
         while (pack_sixteen(letters + count, c->to + count / 2))
             count += 16;
         for (size_t end = count + 16; count < end && (more = letters[count] >= ' '); count++)
-            c->to[count / 2] =
-                (uint8_t)(count % 2 ? c->to[count / 2] | seq_nt16_table[letters[count]]
-                                    : seq_nt16_table[letters[count]] << 4);
+            put_base(c->to, (uint32_t)count, code_of_letter(letters[count]));
     }
     c->at += count;
     c->to += (count + 1) / 2;
