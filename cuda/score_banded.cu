@@ -3,50 +3,66 @@
 #include "score.cuh"
 #include "score_rows.cuh"
 
-/* A row that is narrow enough goes round a ring in shared memory. */
-constexpr int32_t RING_COLUMNS = 512;
-
+/* A column always belongs to the same lane, so a row that the warp spans stays in its registers,
+ * and lanes that the band leaves behind go round to its front. */
 struct row_sweeper {
     const uint8_t *query, *target;
+    int32_t columns;
     const gpu::step_table &steps;
     const scoring &costs;
-    int32_t *ring;
+    gpu::row_share cells;
+    int32_t next_index; /* of the row after one that is all in `cells` */
+    int32_t at;         /* the first column of `cells` and `letters` */
+    uint2 letters;
 };
 
-SHARED void place_passing_row(const row_sweeper *sweeper, band_row *row)
-{
-    if (row->span.end - row->span.first <= RING_COLUMNS - 2 * ROW_PIECE)
-        *row = {sweeper->ring, sweeper->ring + RING_COLUMNS, RING_COLUMNS - 1, row->span};
-}
-
-SHARED void advance_band_row(const row_sweeper *sweeper, const band_row *above, const band_row *row,
-                             int32_t index, bool locate, peak *best)
+SHARED void advance_band_row(row_sweeper *sweeper, const band_row *above, const band_row *row,
+                             int32_t index, uint32_t wants, peak *best)
 {
     using namespace gpu;
-    const int8_t *steps = sweeper->steps.of[sweeper->query[index]];
-    int32_t start = row->span.first & -LANE_COLUMNS;
-    const bool has_corner = start > above->span.first && start <= above->span.end;
-    edge carried = {has_corner ? above->scores[start - 1 & above->mask] : 0, 0};
-    while (start < row->span.end) {
-        const int32_t at = start + int32_t(threadIdx.x % WARP) * LANE_COLUMNS;
-        row_share cells = {};
-        if (at < above->span.end)
-            cells.load(above->scores + (at & above->mask), above->gaps + (at & above->mask));
-        const int32_t score = cells.advance(
-            steps, at < row->span.end ? load_u64(sweeper->target + at) : 0,
-            columns_between(row->span.first - at, row->span.end - at), sweeper->costs, carried);
-        if (locate)
+    row_share &cells = sweeper->cells;
+    const int32_t first = row->span.first & -LANE_COLUMNS;
+    const int32_t rank = (threadIdx.x - (uint32_t)first / LANE_COLUMNS) % WARP;
+    const bool held = sweeper->next_index == index, narrow = row->span.end - first <= SWEEP_PIECE;
+    const uint32_t letter = sweeper->query[index];
+    edge carried = {0, 0};
+#pragma unroll 1
+    for (int32_t start = first;;) {
+        const int32_t at = start + rank * LANE_COLUMNS;
+        const bool has_corner = at > above->span.first && at <= above->span.end;
+        int32_t corner = cells.neighbour();
+        if (!held || at != sweeper->at) {
+            sweeper->at = at;
+            cells = {};
+            if (at < sweeper->columns)
+                sweeper->letters = load_letters(sweeper->target + at);
+            if (!held && at < above->span.end)
+                cells.load(above->scores + at, above->gaps + at);
+            if (rank == 0 && start > first)
+                corner = carried.corner;
+            else if (!held && has_corner)
+                corner = above->scores[at - 1];
+        }
+        carried.corner = has_corner ? corner : 0;
+        const int32_t score =
+            cells.advance(sweeper->steps, letter, sweeper->letters,
+                          columns_between(row->span.first - at, row->span.end - at), rank,
+                          sweeper->costs, carried);
+        if (wants & WANTS_PEAK)
             cells.raise(*best, score, index, at);
-        else
+        if (wants & WANTS_SCORE)
             best->score = max(best->score, score);
-        __syncwarp();
-        if (at < row->span.end)
-            cells.store(row->scores + (at & row->mask), row->gaps + (at & row->mask));
-        start += SWEEP_PIECE;
-        if (start < row->span.end)
-            carried = {lane_last(carried.corner), lane_last(carried.along)};
+        if (!narrow || wants & WANTS_CELLS) {
+            __syncwarp();
+            if (at < row->span.end)
+                cells.store(row->scores + at, row->gaps + at);
+            __syncwarp();
+        }
+        if ((start += SWEEP_PIECE) >= row->span.end)
+            break;
+        carried = {from_left(carried.corner, 1), from_left(carried.along, 1)};
     }
-    __syncwarp();
+    sweeper->next_index = narrow ? index + 1 : -1;
 }
 
 namespace gpu
@@ -63,7 +79,6 @@ __global__ void __launch_bounds__(BANDED_THREADS)
                   pair_lists lists, uint8_t *scratch, uint64_t first, uint64_t end)
 {
     __shared__ step_table steps;
-    __shared__ __align__(16) int32_t rings[BANDED_THREADS / WARP][2 * RING_COLUMNS];
     steps.fill(s);
     const uint32_t member = thread_number() / WARP;
     if (member >= lists.census->sizes[BANDED_LIST])
@@ -73,8 +88,15 @@ __global__ void __launch_bounds__(BANDED_THREADS)
     if (offset < first || offset >= end)
         return;
     pair *own = &set.pairs[index];
-    const row_sweeper sweeper = {pair_query(&set, own), pair_target(&set, own), steps, s,
-                                 rings[threadIdx.x / WARP]};
+    row_sweeper sweeper = {pair_query(&set, own),
+                           pair_target(&set, own),
+                           (int32_t)own->target_length,
+                           steps,
+                           s,
+                           {},
+                           -1,
+                           -1,
+                           {}};
     align_banded_pair(&set, own, &s, &sweeper, (int32_t *)(scratch + (offset - first)), TRACED,
                       threadIdx.x % WARP, WARP);
 }

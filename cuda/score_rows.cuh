@@ -13,15 +13,32 @@ static_assert(LANE_COLUMNS * WARP == SWEEP_PIECE && ROW_PIECE % LANE_COLUMNS == 
 
 /* By query letter and target letter. All of a block's threads fill it. */
 struct step_table {
-    int8_t of[LETTER_UNKNOWN + 1][16];
+    int8_t of[(LETTER_UNKNOWN + 1) * 16];
 
     __device__ void fill(const scoring &s)
     {
         for (uint32_t i = threadIdx.x; i < sizeof of; i += blockDim.x)
-            of[i / 16][i % 16] = substitution_score(&s, i / 16, i % 16);
+            of[i] = substitution_score(&s, i / 16, i % 16);
         __syncthreads();
     }
 };
+
+SHARED int32_t from_left(int32_t value, uint32_t distance)
+{
+    return __shfl_sync(WHOLE_WARP, value, threadIdx.x - distance);
+}
+
+/* Adds a signed byte. As a dot product, that takes nothing from the integer pipe. */
+SHARED int32_t add_byte(int32_t to, uint2 bytes, uint32_t index)
+{
+    return __dp4a(int32_t(index < 4 ? bytes.x : bytes.y), 1 << 8 * (index % 4), to);
+}
+
+/* A lane's target letters. Those past the end are harmless. */
+SHARED uint2 load_letters(const uint8_t *at)
+{
+    return {load_u32(at) & 0x0f0f0f0f, load_u32(at + 4) & 0x0f0f0f0f};
+}
 
 /* One lane's columns. */
 struct row_share {
@@ -45,38 +62,42 @@ struct row_share {
         }
     }
 
-    /* Moves down a row. `inside` has a bit for each column that counts. `carried` comes to the
-     * first lane from the left, and each lane leaves its own for the right. Returns the best score.
-     */
-    __device__ int32_t advance(const int8_t *steps, uint64_t letters, uint32_t inside,
-                               const scoring &s, edge &carried)
+    /* The last score of the lane to the left, which for the first lane is the last lane. */
+    __device__ int32_t neighbour() const
     {
-        const bool first_lane = threadIdx.x % WARP == 0;
-        int32_t diagonal = lane_below(scores[LANE_COLUMNS - 1], 1), best = 0;
-        int32_t along = first_lane ? carried.along : 0;
-        diagonal = first_lane ? carried.corner : diagonal;
+        return from_left(scores[LANE_COLUMNS - 1], 1);
+    }
+
+    /* Moves down a row, which may begin at any lane and go round; `rank` is this lane's place in
+     * it. `inside` has a byte of ones for each column that counts. `carried` brings each lane its
+     * corner, and the first one the gap along the row; each leaves its own for the right. Returns
+     * the best score. */
+    __device__ int32_t advance(const step_table &steps, uint32_t letter, uint2 letters,
+                               uint2 inside, int32_t rank, const scoring &s, edge &carried)
+    {
+        const int32_t first_step = -s.open - s.extend;
+        int32_t diagonal = carried.corner, along = rank ? 0 : carried.along, best = 0;
 #pragma unroll
         for (uint32_t k = 0; k < LANE_COLUMNS; k++) {
             const int32_t above = scores[k];
-            gaps[k] = __viaddmax_s32_relu(gaps[k], -s.extend, above - s.open - s.extend);
-            scores[k] = __viaddmax_s32(diagonal, steps[letters >> 8 * k & 15], gaps[k]);
-            scores[k] = inside >> k & 1 ? scores[k] : 0;
+            const int32_t step = steps.of[add_byte(16 * letter, letters, k)];
+            gaps[k] = __viaddmax_s32_relu(gaps[k], -s.extend, above + first_step);
+            scores[k] = __viaddmax_s32(diagonal, step, gaps[k]) & add_byte(0, inside, k);
             along = __viaddmax_s32(along, -s.extend, scores[k]);
             best = max(best, scores[k]);
             diagonal = above;
         }
 #pragma unroll
         for (int32_t distance = 1; distance < (int32_t)WARP; distance *= 2)
-            along = __viaddmax_s32(lane_below(along, distance), -s.extend * LANE_COLUMNS * distance,
-                                   along);
-        int32_t arriving = lane_below(along, 1);
-        arriving = first_lane ? carried.along : arriving;
+            along = __viaddmax_s32(from_left(along, rank >= distance ? distance : 0),
+                                   -s.extend * LANE_COLUMNS * distance, along);
+        int32_t arriving = from_left(along, 1);
+        arriving = rank ? arriving : carried.along;
         carried = {diagonal, along};
 #pragma unroll
         for (uint32_t k = 0; k < LANE_COLUMNS; k++) {
             arriving = __viaddmax_s32(arriving, -s.extend, scores[k]);
-            if (inside >> k & 1)
-                scores[k] = __viaddmax_s32(arriving, -s.open, scores[k]);
+            scores[k] = __viaddmax_s32(arriving, -s.open, scores[k]) & add_byte(0, inside, k);
         }
         return best;
     }
@@ -94,10 +115,13 @@ struct row_share {
     }
 } __attribute__((aligned(16)));
 
-/* The bits of the lane's columns from `first` to `end`, counted from its own first. */
-SHARED uint32_t columns_between(int32_t first, int32_t end)
+/* Marks the lane's columns from `first` to `end`, counted from its own first. */
+SHARED uint2 columns_between(int32_t first, int32_t end)
 {
-    return (1u << min(max(end, 0), LANE_COLUMNS)) - 1 & ~0u << min(max(first, 0), LANE_COLUMNS);
+    const auto from = [](int32_t column) {
+        return __funnelshift_lc(0, UINT32_MAX, 8 * __vimin_s32_relu(column, 4));
+    };
+    return {from(first) & ~from(end), from(first - 4) & ~from(end - 4)};
 }
 
 } // namespace gpu

@@ -35,8 +35,8 @@ __device__ void sweep_piece(sweep *shared, int32_t piece, int32_t *counter, cons
 {
     const sweep job = *shared;
     const int32_t lane = threadIdx.x % WARP, at = piece * SWEEP_PIECE + lane * LANE_COLUMNS;
-    const uint64_t letters = at < job.columns ? load_u64(job.target + at) : 0;
-    const uint32_t inside = columns_between(0, job.columns - at);
+    const uint2 letters = at < job.columns ? load_letters(job.target + at) : uint2{0, 0};
+    const uint2 inside = columns_between(0, job.columns - at);
     const int64_t stride = sweep_stride(&job);
     edge *edges = sweep_edges(&job);
     int32_t *kept = job.kept + at, until_kept = job.spacing;
@@ -53,8 +53,11 @@ __device__ void sweep_piece(sweep *shared, int32_t piece, int32_t *counter, cons
         for (int32_t i = 0; i < n_rows; i++) {
             edge carried = {__shfl_sync(WHOLE_WARP, given.corner, i),
                             __shfl_sync(WHOLE_WARP, given.along, i)};
-            const int8_t *row_steps = steps.of[__shfl_sync(WHOLE_WARP, letter, i)];
-            cells.raise(best, cells.advance(row_steps, letters, inside, s, carried), top + i, at);
+            const int32_t neighbour = cells.neighbour();
+            carried.corner = lane ? neighbour : carried.corner;
+            const int32_t score = cells.advance(steps, __shfl_sync(WHOLE_WARP, letter, i), letters,
+                                                inside, lane, s, carried);
+            cells.raise(best, score, top + i, at);
             if (lane == WARP - 1)
                 edges[top + i] = carried;
             if (--until_kept == 0 || top + i + 1 == job.rows) {

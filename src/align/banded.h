@@ -8,20 +8,21 @@
 
 #include "align/rows.h"
 
-/* Each back end's own two functions. The first computes the row for query base `index`, and raises
- * the lane's peak; only with `locate` need it say where that is. */
+/* What is wanted of a row, besides that the next one can follow from it. */
+enum row_wants { WANTS_CELLS = 1, WANTS_SCORE = 2, WANTS_PEAK = 4 };
+
+/* Each back end's own. It computes the row for query base `index`, and raises the lane's peak. */
 struct row_sweeper;
-SHARED void advance_band_row(const struct row_sweeper *sweeper, const struct band_row *above,
-                             const struct band_row *row, int32_t index, bool locate,
+SHARED void advance_band_row(struct row_sweeper *sweeper, const struct band_row *above,
+                             const struct band_row *row, int32_t index, uint32_t wants,
                              struct peak *peak);
-/* Moves a row that only the next one will read to faster memory, if there is any. */
-SHARED void place_passing_row(const struct row_sweeper *sweeper, struct band_row *row);
 
 struct strip {
     const struct band *band;
     struct shelf rows;
     struct band_row above;
     int32_t top;
+    uint32_t lane, lanes;
 };
 
 SHARED int32_t read_strip(const void *matrix, int32_t row, int32_t column, int32_t near)
@@ -34,35 +35,51 @@ SHARED int32_t read_strip(const void *matrix, int32_t row, int32_t column, int32
     return column > cells.span.first && column <= cells.span.end ? cells.scores[column - 1] : 0;
 }
 
-/* The last lane follows the trail, and tells the others where it has got to. */
-SHARED void trace_band(const struct row_sweeper *sweeper, const struct band *band,
-                       const struct shelf *kept, struct trail *trail, const struct scoring *scoring,
-                       uint32_t lane, uint32_t lanes)
+SHARED int32_t count_band_matches(const void *matrix, const struct trail *trail, int32_t most)
+{
+    const struct strip *strip = (const struct strip *)matrix;
+    for (int32_t done = 0;; done += (int32_t)strip->lanes) {
+        int32_t own = done + (int32_t)strip->lane, column = trail->at.column - 2 - own;
+        bool passes = own < most && is_match_behind(trail, own);
+        if (passes) {
+            struct column_span before = band_span(strip->band, trail->at.row - 2 - own);
+            passes = column >= before.first && column < before.end;
+        }
+        int32_t stop = -lanes_largest(passes ? -INT32_MAX : -own, strip->lanes);
+        if (stop < INT32_MAX)
+            return stop;
+    }
+}
+
+/* Every lane follows the same trail, and writes the same bytes. */
+SHARED void trace_band(struct row_sweeper *sweeper, struct band band, const struct shelf *kept,
+                       struct trail *trail, const struct scoring *scoring, uint32_t lane,
+                       uint32_t lanes)
 {
     struct strip strip;
-    strip.band = band;
-    strip.rows = shelf_at(kept->cells + 2 * kept->size, band, STRIP_ROWS);
-    while (lane_last(trail->at.score) > 0) {
-        int32_t bottom = lane_last(trail->at.row), number = (bottom - 1) / STRIP_ROWS;
+    strip.band = &band;
+    strip.rows = shelf_at(kept->cells + 2 * kept->size, &band, STRIP_ROWS);
+    strip.lane = lane;
+    strip.lanes = lanes;
+    while (trail->at.score > 0) {
+        int32_t number = (trail->at.row - 1) / STRIP_ROWS;
+        band.columns = trail->at.column; /* those to the right cannot matter */
         strip.top = number * STRIP_ROWS;
-        strip.above = shelf_row(kept, band, MAX_OF(number - 1, 0), strip.top - 1);
+        strip.above = shelf_row(kept, &band, MAX_OF(number - 1, 0), strip.top - 1);
         struct band_row above = strip.above;
-        struct peak ignored = {0, 0, 0};
-        for (int32_t index = strip.top; index < bottom; index++) {
-            struct band_row row = shelf_row(&strip.rows, band, index - strip.top, index);
-            advance_band_row(sweeper, &above, &row, index, false, &ignored);
+        for (int32_t index = strip.top; index < trail->at.row; index++) {
+            struct band_row row = shelf_row(&strip.rows, &band, index - strip.top, index);
+            advance_band_row(sweeper, &above, &row, index, WANTS_CELLS, NULL);
             above = row;
         }
-        if (lane == lanes - 1)
-            trail_follow(trail, scoring, strip.top, true, read_strip, &strip);
+        trail_follow(trail, scoring, strip.top, count_band_matches, read_strip, &strip);
         lanes_meet();
     }
-    if (lane == lanes - 1)
-        trail_end(trail);
+    trail_end(trail);
 }
 
 SHARED void align_banded_pair(const struct pair_set *set, struct pair *pair,
-                              const struct scoring *scoring, const struct row_sweeper *sweeper,
+                              const struct scoring *scoring, struct row_sweeper *sweeper,
                               int32_t *scratch, bool traced, uint32_t lane, uint32_t lanes)
 {
     struct band band = band_of(set, pair, scoring);
@@ -71,9 +88,9 @@ SHARED void align_banded_pair(const struct pair_set *set, struct pair *pair,
     struct peak peak = {0, 0, 0};
     for (int32_t index = 0; index < band.rows; index++) {
         struct band_row row = shelf_row(&kept, &band, traced ? index / STRIP_ROWS : 0, index);
-        if (!traced || (index + 1) % STRIP_ROWS)
-            place_passing_row(sweeper, &row);
-        advance_band_row(sweeper, &above, &row, index, traced, &peak);
+        bool is_kept = (index + 1) % STRIP_ROWS == 0;
+        advance_band_row(sweeper, &above, &row, index,
+                         traced ? WANTS_PEAK | is_kept * WANTS_CELLS : WANTS_SCORE, &peak);
         above = row;
     }
     peak = lanes_best_peak(peak, lanes);
@@ -81,7 +98,7 @@ SHARED void align_banded_pair(const struct pair_set *set, struct pair *pair,
     if (traced) {
         struct trail trail = trail_begin(pair_query(set, pair), pair_target(set, pair), peak,
                                          pair_alignment(set, pair));
-        trace_band(sweeper, &band, &kept, &trail, scoring, lane, lanes);
+        trace_band(sweeper, band, &kept, &trail, scoring, lane, lanes);
     }
 }
 

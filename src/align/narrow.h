@@ -151,11 +151,12 @@ SHARED void narrow_group(struct narrow_state *state, const struct narrow_window 
     for (uint32_t base = 0; base < NARROW_GROUP; base++) {
         word equal[NARROW_WORDS + 1];
         UNROLLED
-        for (uint32_t w = 0; w < n_words; w++)
-            equal[w] = equal_to_bit(target[w][0], query[0], base) &
-                       equal_to_bit(target[w][1], query[1], base) &
-                       equal_to_bit(target[w][2], query[2], base) &
-                       equal_to_bit(target[w][3], query[3], base);
+        for (uint32_t w = 0; w < n_words; w++) {
+            equal[w] = same_word(UINT32_MAX);
+            UNROLLED
+            for (uint32_t p = 0; p < N_PLANES; p++)
+                equal[w] &= ~(target[w][p] ^ plane_bit(query, p, base));
+        }
         equal[n_words] = same_word(0);
         UNROLLED
         for (uint32_t w = 0; w < n_words; w++)

@@ -17,7 +17,6 @@ struct column_span {
  * Negative scores never matter to a local alignment, so 0 also stands for cells off the band. */
 struct band_row {
     int32_t *scores, *gaps;
-    int32_t mask; /* of a column's bits that tell its place */
     struct column_span span;
 };
 
@@ -43,10 +42,12 @@ SHARED struct column_span band_span(const struct band *band, int32_t index)
 {
     struct column_span span = {0, index < 0 ? 0 : band->columns};
     if (band->path && index >= 0) {
-        int64_t own = band->path[index];
-        int64_t last = index + 1 < band->rows ? MAX_OF(own, band->path[index + 1] - 1) : own;
-        span.first = (int32_t)clamp_i64(own - band->reach, 0, band->columns);
-        span.end = (int32_t)clamp_i64(last + band->reach + 1, 0, band->columns);
+        int32_t own = band->path[index], next = band->path[MIN_OF(index + 1, band->rows - 1)];
+        int32_t last = MAX_OF(own, next - 1);
+        /* In this order nothing overflows, however wide the band. */
+        span.first = own > band->reach ? MIN_OF(own - band->reach, band->columns) : 0;
+        if (last < band->columns - 1 - band->reach)
+            span.end = MAX_OF(last + band->reach + 1, 0);
     }
     return span;
 }
@@ -69,7 +70,7 @@ SHARED struct band_row shelf_row(const struct shelf *shelf, const struct band *b
                                  int32_t index)
 {
     int32_t *scores = shelf->cells + place * band->stride;
-    struct band_row row = {scores, scores + shelf->size, -1, band_span(band, index)};
+    struct band_row row = {scores, scores + shelf->size, band_span(band, index)};
     return row;
 }
 

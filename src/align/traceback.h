@@ -85,6 +85,7 @@ struct trail {
     struct alignment *alignment;
     struct peak at; /* inside an insertion, its score is that of the gap so far */
     bool inserting;
+    int32_t cell;                  /* and this is the cell's own */
     uint32_t n_runs, kind, length; /* the last two are of the run not yet stored */
 };
 
@@ -93,7 +94,7 @@ SHARED struct trail trail_begin(const uint8_t *query, const uint8_t *target, str
 {
     if (peak.score == 0)
         peak.row = peak.column = 0;
-    struct trail trail = {query, target, alignment, peak, false, 0, RUN_MATCHED, 0};
+    struct trail trail = {query, target, alignment, peak, false, 0, 0, RUN_MATCHED, 0};
     alignment->query_end = peak.row;
     alignment->target_end = peak.column;
     return trail;
@@ -148,34 +149,64 @@ SHARED int32_t deletion_length(struct peak at, const struct scoring *scoring, ce
     }
 }
 
-/* Goes back until the alignment begins, or to row `top`. Without a band, a match is always the best
- * way into its cell, so only the few other cells are read. */
-SHARED void trail_follow(struct trail *trail, const struct scoring *scoring, int32_t top,
-                         bool banded, cell_reader *read, const void *matrix)
+/* A match is always the best way into its cell, unless it comes from outside a band. So runs of
+ * them are passed without reading any cell. This counts those that end at the trail, up to `most`.
+ */
+typedef int32_t match_counter(const void *matrix, const struct trail *trail, int32_t most);
+
+SHARED bool is_match_behind(const struct trail *trail, int32_t distance)
+{
+    uint32_t letter = trail->query[trail->at.row - 1 - distance];
+    return letter == trail->target[trail->at.column - 1 - distance] && base_is_definite(letter);
+}
+
+SHARED int32_t count_matches(const void *matrix, const struct trail *trail, int32_t most)
+{
+    int32_t count = 0;
+    (void)matrix;
+    while (count < most && is_match_behind(trail, count))
+        count++;
+    return count;
+}
+
+/* Takes a step that is not one of those. */
+SHARED void trail_turn(struct trail *trail, const struct scoring *scoring, cell_reader *read,
+                       const void *matrix)
 {
     const struct peak *at = &trail->at;
-    int32_t cell = at->score;
-    while (at->score > 0 && at->row > top) {
-        if (!trail->inserting) {
-            uint32_t a = trail->query[at->row - 1], b = trail->target[at->column - 1];
-            int32_t step = substitution_score(scoring, a, b);
-            cell = at->score;
-            if ((step > 0 && !banded) ||
-                read(matrix, at->row - 1, at->column - 1, cell) + step == cell) {
-                trail_move(trail, a == b || step > 0 ? RUN_MATCHED : RUN_MISMATCHED, 1, step);
-                continue;
-            }
-            int32_t length = deletion_length(*at, scoring, read, matrix);
-            if (length) {
-                trail_move(trail, RUN_DELETED, length, -scoring->open - length * scoring->extend);
-                continue;
-            }
+    if (!trail->inserting) {
+        uint32_t a = trail->query[at->row - 1], b = trail->target[at->column - 1];
+        int32_t step = substitution_score(scoring, a, b);
+        if (read(matrix, at->row - 1, at->column - 1, at->score) + step == at->score) {
+            trail_move(trail, a == b || step > 0 ? RUN_MATCHED : RUN_MISMATCHED, 1, step);
+            return;
         }
-        trail_move(trail, RUN_INSERTED, 1, -scoring->extend);
-        cell = read(matrix, at->row, at->column, cell);
-        trail->inserting = cell != at->score + scoring->open;
-        if (!trail->inserting)
-            trail->at.score = cell;
+        int32_t length = deletion_length(*at, scoring, read, matrix);
+        if (length) {
+            trail_move(trail, RUN_DELETED, length, -scoring->open - length * scoring->extend);
+            return;
+        }
+        trail->cell = at->score;
+    }
+    trail_move(trail, RUN_INSERTED, 1, -scoring->extend);
+    trail->cell = read(matrix, at->row, at->column, trail->cell);
+    trail->inserting = trail->cell != at->score + scoring->open;
+    if (!trail->inserting)
+        trail->at.score = trail->cell;
+}
+
+/* Goes back until the alignment begins, or to row `top`. */
+SHARED void trail_follow(struct trail *trail, const struct scoring *scoring, int32_t top,
+                         match_counter *count, cell_reader *read, const void *matrix)
+{
+    const struct peak *at = &trail->at;
+    while (at->score > 0 && at->row > top) {
+        int32_t most = MIN_OF(MIN_OF(at->row - top, at->column), at->score / scoring->match);
+        int32_t run = trail->inserting ? 0 : count(matrix, trail, most);
+        if (run)
+            trail_move(trail, RUN_MATCHED, run, run * scoring->match);
+        if (at->score > 0 && at->row > top)
+            trail_turn(trail, scoring, read, matrix);
     }
 }
 
@@ -185,7 +216,7 @@ SHARED void trace_pair(const struct pair_set *set, const struct pair *pair, stru
 {
     struct trail trail =
         trail_begin(pair_query(set, pair), pair_target(set, pair), peak, pair_alignment(set, pair));
-    trail_follow(&trail, scoring, 0, false, read, matrix);
+    trail_follow(&trail, scoring, 0, count_matches, read, matrix);
     trail_end(&trail);
 }
 

@@ -27,10 +27,13 @@ SHARED word where_zero(word value)
     return value ? 0 : UINT32_MAX;
 }
 
-/* The bits of `value` that equal the given bit of `other`. */
-SHARED word equal_to_bit(word value, word other, uint32_t bit)
+/* All ones if a plane has that bit, which is below 8. Choosing a byte by a dot product takes the
+ * work from the integer pipe, which is the busy one. */
+SHARED word plane_bit(const word *planes, uint32_t plane, uint32_t bit)
 {
-    return other >> bit & 1 ? value : ~value;
+    word bytes = __byte_perm(__byte_perm(planes[0], planes[1], 0x40),
+                             __byte_perm(planes[2], planes[3], 0x40), 0x5410);
+    return __dp4a((int)(bytes >> bit & 0x01010101), (int)(0xffu << 8 * plane), 0);
 }
 
 /* The 32 bits from bit `shift` of `low` on, where `shift` is below 32. */
@@ -67,9 +70,9 @@ SHARED word where_zero(word value)
     return (word)(value == 0);
 }
 
-SHARED word equal_to_bit(word value, word other, uint32_t bit)
+SHARED word plane_bit(const word *planes, uint32_t plane, uint32_t bit)
 {
-    return ~(value ^ (word)((signed_word)(other << (31 - bit)) >> 31));
+    return (word)((signed_word)(planes[plane] << (31 - bit)) >> 31);
 }
 
 #define FUNNEL(low, high, shift) ((low) >> (shift) | (high) << 1 << (31 - (shift)))

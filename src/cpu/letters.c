@@ -17,9 +17,8 @@ SHARED byte_vector codes_at(const char *text)
            (look_up(codes + 16, bytes & 15) & (byte_vector)(half == 0x50));
 }
 
-SHARED byte_vector letters_at(const char *text, uint8_t unknown)
+SHARED byte_vector with_unknown(byte_vector codes, uint8_t unknown)
 {
-    byte_vector codes = codes_at(text);
     return codes ^ ((byte_vector)(codes == BASE_N) & (uint8_t)(BASE_N ^ unknown));
 }
 
@@ -35,7 +34,7 @@ static size_t count(const char *text)
 static void encode(uint8_t *to, const char *text, size_t length, uint8_t unknown)
 {
     for (size_t at = 0; at < length; at += VECTOR_SIZE) {
-        byte_vector letters = letters_at(text + at, unknown);
+        byte_vector letters = with_unknown(codes_at(text + at), unknown);
         memcpy(to + at, &letters, sizeof letters);
     }
 }
@@ -43,22 +42,25 @@ static void encode(uint8_t *to, const char *text, size_t length, uint8_t unknown
 static void pack(const struct packed *given, const char *text, uint32_t length)
 {
     enum { STRETCH = MAX_OF(VECTOR_SIZE, PLANE_BASES) };
-    const struct packed to = *given;
+    static const uint8_t edge[2 * STRETCH] = {[STRETCH... 2 * STRETCH - 1] = UINT8_MAX};
+    const uint8_t unknown = given->outside & BASE_N;
+    struct planes *to = given->blocks;
     for (uint32_t start = 0; start < length; start += STRETCH) {
+        const uint8_t *beyond = edge + STRETCH - MIN_OF(length - start, STRETCH);
         uint64_t planes[N_PLANES] = {0};
         UNROLLED
         for (uint32_t at = 0; at < STRETCH; at += VECTOR_SIZE) {
-            word letters = (word)letters_at(text + start + at, to.outside & BASE_N);
+            byte_vector codes = codes_at(text + start + at) | (load_bytes(beyond + at) & BASE_N);
+            word letters = (word)with_unknown(codes, unknown);
             UNROLLED
             for (uint32_t p = 0; p < N_PLANES; p++)
                 planes[p] |= top_bits((byte_vector)(letters << (7 - p))) << at;
         }
         UNROLLED
-        for (uint32_t at = 0; at < STRETCH; at += PLANE_BASES) {
-            struct planes block = {{(uint32_t)(planes[0] >> at), (uint32_t)(planes[1] >> at),
-                                    (uint32_t)(planes[2] >> at), (uint32_t)(planes[3] >> at)}};
-            if (start + at < length)
-                store_block(&to, (start + at) / PLANE_BASES, block, length - start - at);
+        for (uint32_t at = 0; at < STRETCH; at += PLANE_BASES, to++) {
+            uint64_t halves[] = {(uint32_t)(planes[0] >> at) | planes[1] >> at << 32,
+                                 (uint32_t)(planes[2] >> at) | planes[3] >> at << 32};
+            memcpy(to, halves, sizeof halves);
         }
     }
 }

@@ -8,7 +8,7 @@
 struct letter_kernels {
     /* How many bases the text begins with. Something else must follow them. */
     size_t (*count)(const char *text);
-    /* N becomes `unknown`. It may also write a vector too many. */
+    /* These two may also write a vector's worth too many. N becomes `unknown`. */
     void (*encode)(uint8_t *to, const char *text, size_t length, uint8_t unknown);
     void (*pack)(const struct packed *to, const char *text, uint32_t length);
 };

@@ -116,23 +116,18 @@ SHARED signed_word advance_row(const struct row_sweeper *given, struct band_row 
     return carry.best;
 }
 
-SHARED void advance_band_row(const struct row_sweeper *sweeper, const struct band_row *above,
-                             const struct band_row *row, int32_t index, bool locate,
+SHARED void advance_band_row(struct row_sweeper *sweeper, const struct band_row *above,
+                             const struct band_row *row, int32_t index, uint32_t wants,
                              struct peak *peak)
 {
     int32_t start = row->span.first & -WORD_LANES;
     bool has_corner = start > above->span.first && start <= above->span.end;
     struct edge edge = {has_corner ? above->scores[start - 1] : 0, 0};
     signed_word best = advance_row(sweeper, *above, *row, index, &edge);
-    if (locate)
+    if (wants & WANTS_PEAK)
         raise_peak(row, index, best, peak);
-    else
+    if (wants & WANTS_SCORE)
         peak->score = MAX_OF(peak->score, running_maximum(best)[WORD_LANES - 1]);
-}
-
-SHARED void place_passing_row(const struct row_sweeper *sweeper, struct band_row *row)
-{
-    (void)sweeper, (void)row;
 }
 
 void THIS_VARIANT(cpu_align_banded)(struct queue *queue, const struct pair_set *set,
@@ -165,7 +160,7 @@ static void sweep_tile(void *context, size_t task)
     struct edge *edges = sweep_edges(&sweep);
     struct peak peak = top ? wave->peaks[tile] : (struct peak){0};
     int32_t *scores = sweep_row(&sweep, top);
-    struct band_row row = {scores, scores + sweep_stride(&sweep), -1, span};
+    struct band_row row = {scores, scores + sweep_stride(&sweep), span};
     for (int32_t index = top; index < MIN_OF(top + TILE_ROWS, sweep.rows); index++) {
         struct band_row above = row;
         row.scores = sweep_row(&sweep, index + 1);

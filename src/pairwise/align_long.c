@@ -50,7 +50,7 @@ static int follow_through(const struct task *task, const struct rectangle *area,
     const struct sweep *sweep = &area->sweep;
     int status = 0;
     if (sweep->spacing == 1)
-        trail_follow(trail, scoring, area->top, false, read_rectangle, area);
+        trail_follow(trail, scoring, area->top, count_matches, read_rectangle, area);
     while (status == 0 && trail->at.score > 0 && trail->at.row > area->top) {
         int32_t done = (trail->at.row - area->top - 1) / sweep->spacing * sweep->spacing;
         struct peak to = {trail->at.score, trail->at.row - area->top - done,

@@ -31,7 +31,7 @@ static void check_text(struct trial *trial, const struct letter_kernels *kernels
     expect(trial,
            kernels->count(text) == length + (ending && strchr(bases, ending)) &&
                memcmp(got, wanted, length) == 0 &&
-               memcmp(blocks[0], blocks[1], sizeof blocks[0]) == 0,
+               memcmp(blocks[0], blocks[1], plain.n_blocks * sizeof **blocks) == 0,
            "%u letters and then byte %d", length, ending);
 }
 
