@@ -1,8 +1,10 @@
 """Rescoring, against parasail for short reads and a textbook banded matrix for long ones."""
 
 import dataclasses
+import json
 import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -152,3 +154,12 @@ def test_rules_on_score_and_gain(bamsift, sample):
     assert [got.name for got in read_bam(bamsift(*rules).stdout).records] == [
         record.name for record, failed in zip(sample.records, wanted, strict=True) if not failed
     ]
+
+
+def test_the_reports_have_a_histogram_of_gains(bamsift, sample, tmp_path):
+    output = rescored(bamsift, sample, "--qc qc")
+    gains = [r.tag("yg") for r in output if "yg" in r.tags and not r.flag & 0x900]
+    bins = json.loads((tmp_path / "qc.json").read_text())["histograms"]["gain"]
+    found = Counter(max(start for start, _ in bins if start <= gain) for gain in gains)
+    assert len(bins) > 10
+    assert sorted(map(list, found.items())) == bins

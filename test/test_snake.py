@@ -83,7 +83,7 @@ def test_text_as_it_is_saved(bamsift, tmp_path, form):
 
 def test_two_files_of_records(bamsift, tmp_path):
     pairs = [*FEW, ("", "AC"), ("ACGTAC", ""), ("", "")]
-    fasta = "".join(f">a\n{a[:50]}\n{a[50:]}\n" for a, _ in pairs)
+    fasta = "".join(f">a\r{a[:50]}\n{a[50:]}\n" for a, _ in pairs)
     fastq = "".join(f"@b\r\n{b}\r\n+\r\n{'@' * len(b)}\r\n" for _, b in pairs)
     (tmp_path / "first.fa").write_text(fasta)
     wanted = [plain_snake(*pair, 4) for pair in pairs]

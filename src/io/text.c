@@ -152,6 +152,13 @@ int text_refuse_line(const struct text *text, struct error *error)
     return fail(error, "it is longer than the limit of %zu characters", text->longest_line);
 }
 
+const char *line_end(const char *at)
+{
+    while (!*(at += strcspn(at, "\r\n")))
+        at++;
+    return at;
+}
+
 static int next_chunk(struct text *text, struct error *error)
 {
     struct error cause;
@@ -175,8 +182,8 @@ int text_next_line(struct text *text, struct line *line, struct error *error)
                 return -1;
         }
         const char *start = chunk->start;
-        const char *end = memchr(start, '\n', (size_t)(chunk->end - start));
-        chunk->start = end + 1;
+        const char *end = line_end(start);
+        chunk->start = line_after(end);
         text->line++;
         while (end > start && isspace((unsigned char)end[-1]))
             end--;
@@ -195,8 +202,6 @@ const char *quote_character(char character, char buffer[64])
         snprintf(buffer, 64, "'%c'", character);
     else
         snprintf(buffer, 64, "byte 0x%02x%s", byte,
-                 byte == '\r'                ? " (a carriage return alone)"
-                 : byte == 0 || byte >= 0xfe ? " (is this binary, or UTF-16?)"
-                                             : "");
+                 byte == 0 || byte >= 0xfe ? " (is this binary, or UTF-16?)" : "");
     return buffer;
 }

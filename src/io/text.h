@@ -42,6 +42,14 @@ CHECKED int text_load(const struct text *text, struct text_chunk *chunk, struct 
 /* Describes the line after an overlong chunk's. */
 int text_refuse_line(const struct text *text, struct error *error);
 
+/* A line of a chunk ends in a newline, a carriage return, or both. */
+const char *line_end(const char *at);
+
+static inline const char *line_after(const char *end)
+{
+    return end + 1 + (end[0] == '\r' && end[1] == '\n');
+}
+
 struct line {
     const char *start;
     size_t length;

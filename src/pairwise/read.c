@@ -53,11 +53,8 @@ static const char *parse_line(struct task *task, const char *line, struct error 
 {
     size_t (*count)(const char *) = task->run->letters->count;
     const char *first = skip_separators(line), *at = first;
-    if (ends_line(at) || *at == '#') {
-        while (!ends_line(at))
-            at++;
-        return at;
-    }
+    if (ends_line(at) || *at == '#')
+        return line_end(at);
     size_t first_length = count(first);
     const char *second = skip_separators(first + first_length);
     size_t second_length = count(second);
@@ -83,7 +80,7 @@ int parse_pairs(struct task *task, struct error *error)
             task->malformed = true;
             return 0;
         }
-        at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+        at = line_after(at);
     }
     task->malformed = task->chunk.overlong && text_refuse_line(text, &task->complaint);
     return 0;
