@@ -106,12 +106,19 @@ SHARED int32_t narrow_distance(const struct pair_set *set, const struct pair *pa
 /* Takes a block from each lane's sequence. */
 SHARED void gather_blocks(const struct packed *sequences, word index, word *planes)
 {
+    struct planes blocks[WORD_LANES];
+    uint32_t words[N_PLANES][WORD_LANES];
+    for (uint32_t lane = 0; lane < WORD_LANES; lane++)
+        blocks[lane] = block_at(&sequences[lane], (int32_t)WORD_LANE(index, lane));
+    /* On its own, this loop compiles to a few shuffles. */
     for (uint32_t lane = 0; lane < WORD_LANES; lane++) {
-        struct planes block = block_at(&sequences[lane], (int32_t)WORD_LANE(index, lane));
         UNROLLED
         for (uint32_t p = 0; p < N_PLANES; p++)
-            WORD_LANE(planes[p], lane) = block.bits[p];
+            words[p][lane] = blocks[lane].bits[p];
     }
+    UNROLLED
+    for (uint32_t p = 0; p < N_PLANES; p++)
+        planes[p] = load_word(words[p]);
 }
 
 /* The targets, moved so that bit 0 is on the lowest diagonal. */

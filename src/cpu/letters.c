@@ -4,6 +4,8 @@
 #include "cpu/align.h"
 #include "cpu/vector.h"
 
+enum { PREFETCH_DISTANCE = 1024 };
+
 /* BAM's codes, or 0. A letter's lowest five bits are its place in the alphabet. */
 SHARED byte_vector codes_at(const char *text)
 {
@@ -25,6 +27,8 @@ SHARED byte_vector with_unknown(byte_vector codes, uint8_t unknown)
 static size_t count(const char *text)
 {
     for (size_t at = 0;; at += VECTOR_SIZE) {
+        /* Where the next sequence begins waits for this one's end, so no load can run ahead. */
+        prefetch(text + at + PREFETCH_DISTANCE);
         uint64_t others = top_bits((byte_vector)(codes_at(text + at) == 0));
         if (others)
             return at + (size_t)trailing_zeros(others);
