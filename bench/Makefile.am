@@ -32,4 +32,4 @@ bench_bamsift_simulate_SOURCES = \
 bench_bamsift_simulate_CFLAGS = $(AM_CFLAGS)
 bench_bamsift_simulate_LDADD = $(HTS_LIBS) $(DEFLATE_LIBS) -lpthread -lm
 
-EXTRA_DIST += bench/run bench/fastq.py bench/jobs.py
+EXTRA_DIST += bench/run bench/fastq.py bench/jobs.py bench/sequences.py

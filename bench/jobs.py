@@ -6,6 +6,7 @@ a file of 1,000 reads. {indexed} is {sorted} with an index, and {sam} the same a
 samtools may be joined by `|`. Of a file named unordered.bam, only the flagstat is compared,
 and of marked.bam only the number of mapped primary duplicates.
 {fastq}, {bgzf} and {gzip} are the reads as FASTQ; {screened} is FASTQ of which half is from {screen}.
+{candidates}, {windows} and {long_pair} are pairs of sequences, and {problem} is one for mutant.
 Of counts.summary.tsv, only the numbers of reads and bases are compared.
 """
 
@@ -30,6 +31,10 @@ def drop_in(name: str, command: str, output: str, median_of: int | None = None) 
     """A job for which both programs take the same arguments."""
     command = f"{command} > {output}"
     return Job(name, command, command, (output,), median_of)
+
+
+def on_sequences(name: str, command: str) -> Job:
+    return Job(name, f"{command} -@{{threads}} > out.txt", None, ("out.txt",))
 
 
 def drop_in_to_file(name: str, command: str, output: str = "out.bam") -> Job:
@@ -151,6 +156,18 @@ JOBS = [
         "fastq -@{threads} -1 1.fq.gz -2 2.fq.gz {unsorted}",
         ("1.fq.gz", "2.fq.gz"),
     ),
+    Job("rescore", "rescore -@{threads} --reference {reference} -o out.bam {sorted}", None),
+    Job(
+        "traceback-u",
+        "rescore -@{threads} --reference {reference} --traceback -u -o out.bam {sorted}",
+        None,
+    ),
+    on_sequences("snake", "snake -c -E 5 {candidates}"),
+    on_sequences("snake-exact", "snake -c -E 5 --exact {candidates}"),
+    on_sequences("align", "align {windows}"),
+    on_sequences("align-score", "align --score-only {windows}"),
+    on_sequences("align-long", "align {long_pair}"),
+    on_sequences("mutant", "mutant {problem}"),
     # Default threads on both sides: starting a pool that it does not need would slow samtools.
     drop_in("start-up", "flagstat {small}", "out.flagstat", median_of=21),
 ]

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 
-# Python makes pairs slowly, so a larger file repeats these. They far outlast any cache's memory.
+# Python makes pairs slowly, so a larger file repeats these.
 MOST_DISTINCT = 100_000
 
 
