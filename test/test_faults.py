@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import Bam, bgzf, write_sample
+from helpers import EOF_BLOCK, Bam, bgzf, write_sample
 from helpers.fastq import as_text, random_mates, random_reads
 from helpers.paired import paired_bam
 from helpers.sequences import random_pairs, two_columns
@@ -136,10 +136,11 @@ class Trial:
         return sorted(random.Random(self.command).sample(numbers, min(most, len(calls))))
 
     def decoded(self, files):
-        """htslib writes CRAM another way when its first choice fails."""
+        """htslib writes CRAM another way, with tags in another order, when its first fails."""
         files = {name: data for name, data in files.items() if not name.endswith(".crai")}
         for name in filter(lambda name: name.endswith(".cram"), files):
-            files[name] = self.samtools("view -T ref.fa -x MD", stdin=files[name]).stdout
+            lines = self.samtools.lines("view -T ref.fa -x MD", stdin=files[name])
+            files[name] = [sorted(line.split("\t")) for line in lines]
         return files
 
     def flaw(self, kind, number, signal_number=0):
@@ -152,6 +153,8 @@ class Trial:
             same = files == self.right or self.decoded(files) == self.decoded(self.right)
             sound = same and result.stdout == self.stdout and not lost
             return None if sound else f"{number}, {call}: status 0"
+        if result.stdout.endswith(EOF_BLOCK) and result.stdout != self.stdout:
+            return f"{number}, {call}: a part of a stream looks whole"
         for name in BY_PRODUCTS:
             if files.get(name) == self.right.get(name):
                 files.pop(name, None)

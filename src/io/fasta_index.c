@@ -26,7 +26,7 @@ static int copy_index(const struct draft *draft, const char *path, const char *e
 static int save_indexes(const char *path, const struct draft *lines, const struct draft *blocks,
                         struct error *error)
 {
-    struct outputs outputs = {0};
+    struct outputs outputs = {.n_inputs = 0};
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);

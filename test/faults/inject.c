@@ -50,6 +50,7 @@ static __attribute__((constructor)) void start(void)
     backtrace(&frame, 1); /* its first use loads a library */
     chosen = setting("FAULT_AT");
     signal_number = setting("FAULT_SIGNAL");
+    signal((int)signal_number, SIG_DFL); /* a shell ignores SIGINT for jobs in the background */
     log_descriptor =
         syscall(SYS_openat, AT_FDCWD, getenv("FAULT_LOG"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
     on_memory = kind && strcmp(kind, "memory") == 0;
