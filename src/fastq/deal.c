@@ -48,6 +48,7 @@ static int frame_open_text(struct fastq_reader *reader, struct lane *lane, bool 
     if (frame_records(open->text.s, 0, (uint32_t)open->text.l, final, &open->frames, error))
         return -1;
     *flaw = open->frames.flaw;
+    lane->n_walked = open->text.l - open->frames.end;
     if (open->text.l - open->frames.end > LONGEST_RECORD ||
         (open->frames.count &&
          open->frames.frame->end - open->frames.frame->start > LONGEST_RECORD))
@@ -59,10 +60,14 @@ static int frame_open_text(struct fastq_reader *reader, struct lane *lane, bool 
 static int join_segment(struct fastq_reader *reader, struct lane *lane, struct segment *segment,
                         struct error *error)
 {
-    const char *damage = segment->damage, *flaw;
+    const char *damage = segment->damage, *flaw = NULL;
     bool last = segment->last;
-    if (hold_open(reader, lane, segment, 0, segment->start, error) ||
-        frame_open_text(reader, lane, false, &flaw, error))
+    if (hold_open(reader, lane, segment, 0, segment->start, error))
+        return -1;
+    /* A record of many segments is walked again only when it has doubled. */
+    bool due = damage || segment->start < segment->text.l ||
+               lane->open->text.l >= MIN_OF(2 * lane->n_walked, LONGEST_RECORD);
+    if (due && frame_open_text(reader, lane, false, &flaw, error))
         return -1;
     if (lane->open->text.l == 0) {
         flaw = segment->frames.flaw;
@@ -140,7 +145,7 @@ static int add_run(struct fastq_batch *batch, struct run run, struct error *erro
     batch->runs[batch->n_runs++] = run;
     batch->n_records += run.count * (uint32_t)reader->n_mates;
     reader->n_dealt += run.count;
-    for (int mate = 0; mate < reader->n_mates; mate++) {
+    for (int mate = 0; mate < 2 && run.segments[mate]; mate++) {
         struct segment *segment = run.segments[mate];
         segment->n_dealt += run.count;
         if (left_in(segment)) {

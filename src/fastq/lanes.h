@@ -11,6 +11,7 @@ struct lane {
     struct segment *open;        /* the text since the last whole record, or NULL */
     struct segment *head, *tail; /* those with records to be dealt */
     bool finished;
+    size_t n_walked; /* bytes of the open text, in vain */
     uint64_t n_framed;
 
     /* Under the reader's lock. */

@@ -140,14 +140,10 @@ static int read_lane(void *context, size_t index, struct error *error)
     uint32_t *count = &batch->n_segments[index];
     *count = 0;
     for (size_t size = 0; size < batch->wanted[index] && !lane->file.ended;) {
-        if (*count == batch->capacities[index]) {
-            struct segment **more =
-                reallocarray(batch->segments[index], *count + 1, sizeof(void *));
-            if (!more)
-                return fail_memory(error);
-            batch->segments[index] = more;
-            batch->capacities[index]++;
-        }
+        struct segment **more = reallocarray(batch->segments[index], *count + 1, sizeof(void *));
+        if (!more)
+            return fail_memory(error);
+        batch->segments[index] = more;
         struct segment *segment = batch->segments[index][(*count)++] = take_segment(batch->reader);
         if (!segment)
             return fail_memory(error);

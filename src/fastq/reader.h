@@ -26,7 +26,7 @@ struct run {
 struct fastq_batch {
     struct fastq_reader *reader;
     struct segment **segments[2];
-    uint32_t n_segments[2], capacities[2];
+    uint32_t n_segments[2];
     size_t wanted[2];
     bool last;
 

@@ -186,7 +186,8 @@ int metric_exists(const char *name, bool with_verdicts)
     if (kind != &of_library)
         add_metrics(metrics, &(struct measured){.tally = &nothing});
     add_read_metrics(metrics, NULL);
-    json_decref(describe_screen(metrics, &(struct screen_counts){0}));
+    static const struct screen no_screen;
+    json_decref(describe_screen(metrics, &(struct screen_counts){.screen = &no_screen}));
     if (kind != &of_read_group)
         add_library_metrics(metrics, NULL, 0);
     if (!kind)

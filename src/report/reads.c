@@ -71,7 +71,7 @@ json_t *describe_late_cycles_and_adapters(json_t *cycles, const struct census *c
 
 json_t *describe_screen(json_t *metrics, const struct screen_counts *counts)
 {
-    const uint32_t n_sequences = counts->screen ? counts->screen->index.n_sequences : 0;
+    const uint32_t n_sequences = counts->screen->index.n_sequences;
     struct count_list list = {calloc(n_sequences + 1, sizeof *list.items), 0};
     uint64_t total = 0;
     if (!list.items)

@@ -66,9 +66,7 @@ SHARED void direct_record(const struct work *work, uint32_t index)
     const struct spelling *spelling = &work->spelling;
     uint32_t mate = mate_number(batch->bytes + batch->offsets[index]), record = index;
     uint32_t outlet = spelling->lone_outlets[mate != 0];
-    if (spelling->from_text) {
-        outlet = spelling->mate_outlets[mate == 2];
-    } else if (mate && begins_pair(batch, (int64_t)index - (mate == 2), 1)) {
+    if (spelling->from_text || (mate && begins_pair(batch, (int64_t)index - (mate == 2), 1))) {
         outlet = spelling->mate_outlets[mate == 2];
     } else if (mate && begins_swapped_pair(batch, (int64_t)index - (mate == 1))) {
         outlet = spelling->mate_outlets[mate == 1];
