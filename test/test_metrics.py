@@ -18,6 +18,7 @@ def n50(lengths):
         so_far += length
         if 2 * so_far >= sum(lengths):
             return length
+    return None
 
 
 def plain_metrics(sample, records):

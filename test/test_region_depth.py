@@ -88,8 +88,8 @@ def test_windows_equal_mosdepth(built, bamsift, samtools, tmp_path):
     Program(Path(shutil.which("mosdepth")), tmp_path, {})("-n -b 100 -T 1,10,20,30 m in.bam")
     bamsift("qc -o qc --windows 100 in.bam")
     means, counts = (
-        [line.split("\t") for line in gzip.open(tmp_path / f"m.{name}.bed.gz", "rt")]
-        for name in ("regions", "thresholds")
+        [line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().splitlines(True)]
+        for path in (tmp_path / "m.regions.bed.gz", tmp_path / "m.thresholds.bed.gz")
     )
     rows = read_table(tmp_path / "qc.depth.tsv")
     for row, mean, count in zip(rows, means, counts[1:], strict=True):
