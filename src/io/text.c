@@ -103,10 +103,9 @@ static void skip_byte_order_mark(struct text_chunk *chunk)
 int text_claim(struct text *text, size_t size, struct text_chunk *chunk, struct error *error)
 {
     kstring_t *memory = ks_clear(&chunk->memory);
-    chunk->first = text->offset;
+    *chunk = (struct text_chunk){.first = text->offset, .memory = *memory};
     chunk->until = text->offset += size;
     chunk->last = text->offset >= text->size;
-    chunk->overlong = false;
     if (text->descriptor >= 0)
         return 0;
     bool ended = false;
