@@ -168,8 +168,8 @@ class Trial:
             sound = status == -signal_number and files in (self.older, right)
         else:
             named = status in (1, 2) and re.search(r"^bamsift \w+: .+\n\Z", result.stderr, re.M)
-            # htslib does not check all of its own calls.
-            crashed = status in (-signal.SIGSEGV, -signal.SIGABRT) and call.endswith("(htslib)")
+            # htslib, and Jansson's parser, do not check all of their own calls.
+            crashed = status in (-signal.SIGSEGV, -signal.SIGABRT) and call.endswith("(library)")
             sound = (named or crashed) and files == self.older
         changed = sorted({name for name, _ in files.items() ^ self.older.items()})
         return None if sound else f"{number}, {call}: status {status} {changed} {result.stderr}"

@@ -23,6 +23,12 @@ static const char *writing_cause(const struct sink *sink)
     return number ? strerror(number) : htslib_cause();
 }
 
+/* htslib's CRAM encoder carries on past some allocations that fail, and writes a corrupt file. */
+static bool lacked_memory(void)
+{
+    return errno == ENOMEM;
+}
+
 static int fail_writing(const struct sink *sink, struct error *error)
 {
     return fail(error, "%s: %s", sink->output->name, writing_cause(sink));
@@ -91,7 +97,8 @@ static int close_file(struct sink *sink, struct error *error)
     if (file->is_bgzf && (bgzf_flush(file->fp.bgzf) || hflush(file->fp.bgzf->fp)))
         return fail_writing(sink, error);
     sink->file = NULL;
-    return hts_close(file) ? fail_writing(sink, error) : 0;
+    errno = 0;
+    return hts_close(file) || lacked_memory() ? fail_writing(sink, error) : 0;
 }
 
 /* For the formats whose records the engine encodes. */
@@ -203,7 +210,7 @@ int sink_write(struct sink *sink, const struct batch *batch, struct error *error
         errno = 0;
         if (unpack_bam1(&r, b))
             status = fail_memory(error);
-        else if (sam_write1(sink->file, sink->header, b) < 0)
+        else if (sam_write1(sink->file, sink->header, b) < 0 || lacked_memory())
             status = fail(error, "%s: read %s: %s", sink->output->name, bam_get_qname(b),
                           writing_cause(sink));
     }

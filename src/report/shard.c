@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 
 #include "config.h"
+#include "report/description.h"
 
 /* JSON holds only UTF-8, so each byte is written as the character with its number. */
 static json_t *describe_bytes(const char *bytes, size_t size)
@@ -79,7 +80,10 @@ int read_shard_file(struct shard_file *file, const char *path, struct error *err
     json_int_t checksum;
     const char *version;
     int number, count;
-    if (!(file->whole = json_load_file(path, 0, &cause)))
+    file->whole = json_load_file(path, 0, &cause);
+    if (check_json_memory(error))
+        return -1;
+    if (!file->whole)
         return fail(error, "%s: %s", path, cause.text);
     if (json_unpack(file->whole, "{sss{sIso}}", "bamsift_version", &version, "shard", "checksum",
                     &checksum, "content", &content))

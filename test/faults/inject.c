@@ -4,7 +4,7 @@
  *   FAULT_AT      the number of the call to spoil, from 1; with 0, all are listed and none spoilt
  *   FAULT_SIGNAL  if not 0, the call gets this signal instead of failing
  *   FAULT_LOG     takes a line for each call listed or spoilt: its name, its file, and
- *                 whether htslib made it
+ *                 whether htslib or Jansson made it
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -57,12 +57,13 @@ static __attribute__((constructor)) void start(void)
     on_files = !on_memory;
 }
 
-static bool is_from_htslib(void)
+static bool is_from_library(void)
 {
     void *frames[PATH_DEPTH];
     Dl_info caller;
     for (int i = backtrace(frames, PATH_DEPTH); i-- > 0;)
-        if (dladdr(frames[i], &caller) && strstr(caller.dli_fname, "libhts"))
+        if (dladdr(frames[i], &caller) &&
+            (strstr(caller.dli_fname, "libhts") || strstr(caller.dli_fname, "libjansson")))
             return true;
     return false;
 }
@@ -73,7 +74,7 @@ static bool spoils(const char *call, const char *file, int cause)
     if (now || !chosen) {
         char line[2 * PATH_MAX];
         int size = snprintf(line, sizeof line, "%s %s%s\n", call, file,
-                            now && is_from_htslib() ? " (htslib)" : "");
+                            now && is_from_library() ? " (library)" : "");
         syscall(SYS_write, log_descriptor, line, size);
     }
     if (now && signal_number)
