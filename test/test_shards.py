@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zlib
 
 import pytest
 
@@ -101,3 +102,14 @@ def test_a_shard_needs_an_index(bamsift, sample, tmp_path):
     assert "index" in bamsift.fails("qc -o qc --shard 1/2", sample.path)
     (tmp_path / "in.fq").write_text("@r\nA\n+\nI\n")
     assert "FASTQ" in bamsift.fails("filter -o out.fq --shard 1/2 in.fq")
+
+
+def test_counters_that_contradict_each_other_are_refused(bamsift, indexed, tmp_path):
+    bamsift("qc in.bam -o part --shard 1/1")
+    report = json.loads((tmp_path / "part.json").read_text())
+    content = report["shard"]["content"]
+    content["counts"]["gc_bases"] = []
+    text = json.dumps(content, sort_keys=True, separators=",:", ensure_ascii=False)
+    report["shard"]["checksum"] = zlib.crc32(text.encode())
+    (tmp_path / "part.json").write_text(json.dumps(report))
+    assert "counters are damaged" in bamsift.fails("gather -o all part.json")

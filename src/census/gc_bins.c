@@ -60,6 +60,10 @@ int finish_gc_bins(struct census *census, struct error *error)
     if (sparse_finish(census->gc_reads) || sparse_finish(census->gc_bases) ||
         sparse_finish(census->gc_lengths))
         return fail_memory(error);
+    size_t count = sparse_range(census->gc_reads, 0, UINT64_MAX).count;
+    if (count != sparse_range(census->gc_bases, 0, UINT64_MAX).count ||
+        count != sparse_range(census->gc_lengths, 0, UINT64_MAX).count)
+        return fail(error, "%s: the shards' counters are damaged", census->setting.input_name);
     if (!reference_genome(census->setting.reference)->bases)
         return 0;
     struct gc_bins job = {census, sparse_range(census->gc_bases, 0, UINT64_MAX),

@@ -25,10 +25,10 @@ static int list_inserts(struct stats_report *report)
     if (status == 0 && !(report->inserts = calloc(list.count + 1, sizeof *report->inserts)))
         status = -1;
     count_list_settle(&list);
-    uint64_t total = 0, so_far = 0;
+    uint64_t total = 0, so_far = 0, largest = report->census->work.stats_rules.largest_insert;
     for (size_t i = 0; i < list.count && status == 0; i++) {
         uint64_t size = list.items[i].key >> LABEL_BITS, pairs = list.items[i].count / 2;
-        if (pairs == 0)
+        if (pairs == 0 || (largest && size > largest))
             continue;
         report->n_inserts +=
             report->n_inserts == 0 || report->inserts[report->n_inserts - 1].size != size;
