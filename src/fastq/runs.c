@@ -45,9 +45,9 @@ static int name_reads(const struct fastq_reader *reader, const struct run *run, 
 int check_names(const struct fastq_batch *batch, struct error *error)
 {
     struct read reads[2];
-    for (const struct run *run = batch->runs; run < batch->runs + batch->n_runs; run++)
-        for (uint32_t i = 0; i < run->count; i++)
-            if (name_reads(batch->reader, run, i, reads, error))
+    for (size_t run = 0; run < batch->n_runs; run++)
+        for (uint32_t i = 0; i < batch->runs[run].count; i++)
+            if (name_reads(batch->reader, &batch->runs[run], i, reads, error))
                 return -1;
     return 0;
 }

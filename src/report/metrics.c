@@ -38,7 +38,8 @@ static void add_reads(json_t *metrics, const struct measured *measured)
 /* A record without SEQ has no length to count, unlike an empty read from FASTQ. */
 static void add_lengths(json_t *metrics, const struct measured *measured)
 {
-    const struct keyed_count *first = measured->lengths.items,
+    static const struct keyed_count none;
+    const struct keyed_count *first = measured->lengths.count ? measured->lengths.items : &none,
                              *end = first + measured->lengths.count, *half = end;
     uint64_t bases = measured->tally->bases, reads = measured->tally->reads;
     if (first < end && first->key == 0 && !measured->knows_empty_reads)
