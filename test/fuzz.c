@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static uint64_t n_finished;
     char *words[MOST_WORDS + 1] = {0};
-    struct outputs outputs = {0};
+    struct outputs outputs = {.first = NULL};
     struct outcome outcome = {0};
     struct request request;
     struct error error = {0};
