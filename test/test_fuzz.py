@@ -51,7 +51,6 @@ def records(sample, _):
         f"sort {TO_NOWHERE} -t XC fuzzed",
         f"view {QUIET} -o /dev/null fuzzed",
         f"calmd {QUIET} -u -e fuzzed ref.fa",
-        f"stats {QUIET} -r ref.fa -p -q 9 fuzzed",
         f"coverage {QUIET} -Q 9 --min-depth 2 fuzzed",
         f"qc {QUIET} {REFERENCE} --windows 5000 -o out fuzzed",
     ]

@@ -105,3 +105,5 @@ def test_refusals(bamsift, pairs, tmp_path):
     assert "but has chr1" in bamsift.fails("qc -o qc in.bam --targets panel.bed")
     assert "limit" in bamsift.fails("qc -o qc in.bam --windows 1")
     assert "-L" in bamsift.fails("filter -o out.bam in.bam --targets panel.bed", status=2)
+    (tmp_path / "panel.bed").write_text("chr1\t5\t9\nchr1\t\t9\n")
+    assert "line 2" in bamsift.fails("qc -o qc in.bam --targets panel.bed")

@@ -246,3 +246,11 @@ def test_input_without_contigs(bamsift, samtools, tmp_path, records):
     bamsift("qc -o qc in.bam")
     assert rows((tmp_path / "qc.stats").read_text()) == rows(samtools.text("stats in.bam"))
     assert read_summary(tmp_path / "qc.summary.tsv")["reads"] == str(len(records))
+
+
+def test_a_clip_cannot_ask_for_a_report_of_any_size(bamsift, tmp_path):
+    Bam({"c": 9}, [Record("r", 0, 0, 1, 9, [(10**8, "H"), (1, "M")], "A")]).write(
+        tmp_path / "in.bam"
+    )
+    assert "limit" in bamsift.fails("stats in.bam")
+    bamsift("qc -o qc in.bam")

@@ -6,8 +6,8 @@
 #include "base/team.h"
 #include "stage/work.h"
 
-/* With hard clips. */
-enum { MOST_CYCLES = RECORD_MAX_SIZE };
+/* With hard clips, by which a small record could otherwise ask for a report of any size. */
+enum { MOST_CYCLES = 1 << 23 };
 
 struct long_cycles;
 
@@ -15,9 +15,11 @@ struct long_cycles;
 struct long_cycles *long_cycles_new(void);
 void long_cycles_free(struct long_cycles *cycles);
 
-/* All in host memory; `genome` is NULL if mismatches are not wanted. Any number of threads at a time. */
-CHECKED int count_long_cycles(struct long_cycles *cycles, const struct batch *batch, const struct placement *placements,
-                              const struct genome *genome, struct team *team, struct error *error);
+/* All in host memory; `genome` is NULL if mismatches are not wanted. Any number of threads at a
+ * time. */
+CHECKED int count_long_cycles(struct long_cycles *cycles, const struct batch *batch,
+                              const struct placement *placements, const struct genome *genome,
+                              struct team *team, struct error *error);
 
 uint64_t long_cycles_at(const struct long_cycles *cycles, uint32_t row, uint64_t cycle);
 

@@ -105,7 +105,8 @@ int census_place(struct counter *counter, struct error *error)
     for (int i = 0; i < N_FRAGMENTS; i++)
         if (counter->status.longest[i] > MOST_CYCLES)
             return fail(error,
-                        "%s: with its hard clips, a read is longer than the limit of %d bases",
+                        "%s: with its hard clips, a read is longer than the limit of %d bases; "
+                        "bamsift qc takes it",
                         census->setting.input_name, MOST_CYCLES);
     return count_long_cycles(
         census->long_cycles, &counter->fetched, counter->placed.placements,

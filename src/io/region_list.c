@@ -132,6 +132,8 @@ static int read_region(void *context, char *line, struct error *error)
 {
     struct table *table = context;
     bool tabbed = strchr(line, '\t');
+    const char *separator = strpbrk(line, "\t,;");
+    bool has_third_cell = separator && strpbrk(separator + 1, "\t,;");
     const char *name = next_field(&line), *first = next_field(&line), *last = next_field(&line);
     if (!name || name[0] == '#' || strcmp(name, "track") == 0 || strcmp(name, "browser") == 0)
         return 0;
@@ -140,7 +142,8 @@ static int read_region(void *context, char *line, struct error *error)
     bool may_be_title = !table->begun && contig < 0;
     table->begun = true;
     /* Two columns give one position, counted from 1. */
-    if (!read_position(first, &start) || !read_position(last ? last : first, &end))
+    if (!read_position(first, &start) ||
+        !read_position(last || has_third_cell ? last : first, &end))
         return may_be_title ? 0 : fail(error, "expected a contig, a start and an end");
     start = MAX_OF(start - (last ? table->origin : 1), 0);
     if (end < start)
