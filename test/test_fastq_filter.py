@@ -174,7 +174,7 @@ def test_a_last_empty_read_gets_its_line(bamsift):
     assert bamsift("filter", stdin=b"@a\n\n+\n").stdout == b"@a\n\n+\n\n"
 
 
-@pytest.mark.parametrize("content", [b"", b"\n\n", gzip.compress(b""), EOF_BLOCK])
+@pytest.mark.parametrize("content", [b"", b"\n\n", gzip.compress(b"", mtime=0), EOF_BLOCK])
 def test_an_empty_file(bamsift, tmp_path, content):
     (tmp_path / "in.fq.gz").write_bytes(content)
     bamsift("filter in.fq.gz -o out.fq.gz --qc qc")
