@@ -5,7 +5,7 @@ A command runs in an empty folder, and may end with `> FILE`. These fields are f
 a file of 1,000 reads. {indexed} is {sorted} with an index, and {sam} the same as text. Commands of
 samtools may be joined by `|`. Of a file named unordered.bam, only the flagstat is compared,
 and of marked.bam only the number of mapped primary duplicates.
-{fastq}, {bgzf} and {gzip} are the reads as FASTQ; {screened} is FASTQ of which half is from {screen}.
+{fastq}, {bgzf} and {gzip} are the reads as FASTQ; half of {screened} is from {screen}.
 {candidates}, {windows} and {long_pair} are pairs of sequences, and {problem} is one for mutant.
 Of counts.summary.tsv, only the numbers of reads and bases are compared.
 """

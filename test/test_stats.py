@@ -3,7 +3,6 @@
 import random
 import shutil
 import statistics
-import subprocess
 import zlib
 from collections import Counter, defaultdict
 
@@ -171,11 +170,10 @@ def test_long_reads(bamsift, samtools, genome, sample, tmp_path):
     assert rows(short, "FFQ") == rows(ours, "FFQ")[:320]
 
 
-def test_plot_bamstats_reads_it(bamsift, pairs_file, tmp_path):
+def test_plot_bamstats_reads_it(bamsift, tool, pairs_file, tmp_path):
     (tmp_path / "in.stats").write_text(bamsift.text("stats -r ref.fa in.bam"))
-    command = ["plot-bamstats", "--merge", "in.stats", "in.stats"]
-    merged = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert ["sequences:", "2800"] in rows(merged.stdout, "SN")
+    merged = tool("plot-bamstats").text("--merge in.stats in.stats")
+    assert ["sequences:", "2800"] in rows(merged, "SN")
 
 
 @pytest.mark.parametrize(

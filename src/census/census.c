@@ -62,7 +62,7 @@ static bool make_parts(struct census *census)
              n_contigs = (uint32_t)sam_hdr_nref(census->setting.header);
     struct depth_setting depth = {options->depth_bins, n_contigs,
                                   wanted & COUNT_METRICS ? census->work.n_groups + 1 : 0,
-                                  options->coverage.min_depth, census->segments};
+                                  options->coverage.min_depth, NULL};
     return (census->contigs = calloc(n_contigs + 2, sizeof *census->contigs)) &&
            (!(wanted & (COUNT_STATS | COUNT_COVERAGE)) || (census->depth = depth_new(&depth))) &&
            (!(wanted & COUNT_LONG_CYCLES) || (census->long_cycles = long_cycles_new())) &&
@@ -99,14 +99,22 @@ int census_new(const struct census_setting *setting, struct census **made, struc
     if (((setting->wanted & COUNT_METRICS) || setting->options->only_group) &&
         list_groups(census, error))
         return -1;
-    const struct census_options *options = setting->options;
-    if ((options->depth_targets || options->window) &&
-        segments_new(&census->segments, setting->header, options->depth_targets, options->window,
-                     error))
-        return -1;
     make_adapter_filter(census->adapter_filter);
     census->tally_size = lay_out_tally(work, setting->wanted, NULL);
     return make_parts(census) ? 0 : fail_memory(error);
+}
+
+int census_watch_regions(struct census *census, const struct named_regions *targets,
+                         struct error *error)
+{
+    uint32_t window = census->setting.options->window;
+    if (!targets->count && !window)
+        return 0;
+    if (segments_new(&census->segments, census->setting.header, targets->count ? targets : NULL,
+                     window, error))
+        return -1;
+    depth_use_segments(census->depth, census->segments);
+    return 0;
 }
 
 struct counter *census_counter(struct census *census, const struct work *model,

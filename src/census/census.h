@@ -38,8 +38,6 @@ struct census_options {
     uint32_t gc_bin;
     const char *only_group; /* a read group or a sample */
     bool remove_overlaps;
-    /* With COUNT_METRICS, depth may be counted on one of these. */
-    const struct named_regions *depth_targets;
     uint32_t window;
 };
 
@@ -83,6 +81,10 @@ struct census {
 /* Call census_free whatever this returns, once the counters' devices have been closed. */
 CHECKED int census_new(const struct census_setting *setting, struct census **census,
                        struct error *error);
+/* With COUNT_METRICS, before any counting: depth on the targets, if there are any, or in windows.
+ */
+CHECKED int census_watch_regions(struct census *census, const struct named_regions *targets,
+                                 struct error *error);
 /* Leaves segments_finish to the caller. */
 CHECKED int census_finish(struct census *census, struct error *error);
 void census_free(struct census *census);

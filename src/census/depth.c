@@ -70,6 +70,11 @@ struct depth *depth_new(const struct depth_setting *setting)
     return NULL;
 }
 
+void depth_use_segments(struct depth *depth, const struct segments *segments)
+{
+    depth->sum.setting.segments = segments;
+}
+
 struct depth_batch *depth_batch_new(struct depth *depth, struct contig_cache *contigs)
 {
     struct depth_batch *batch = calloc(1, sizeof *batch);

@@ -44,6 +44,8 @@ struct depth_batch;
 struct depth *depth_new(const struct depth_setting *setting);
 struct depth_batch *depth_batch_new(struct depth *depth, struct contig_cache *contigs);
 void depth_free(struct depth *depth);
+/* Before it has any batch. */
+void depth_use_segments(struct depth *depth, const struct segments *segments);
 
 CHECKED int depth_gather(struct depth_batch *batch, const struct placed_batch *placed,
                          struct device *host, struct error *error);

@@ -15,7 +15,9 @@ static double seconds_moved(const struct engine *engine)
 {
     const struct recipe *recipe = &engine->recipe;
     const struct sink *sink = &engine->sink;
-    double seconds = source_has_blocks(engine->source) ? 0.8 : 0;
+    double seconds = source_has_blocks(engine->source) ? 1.5 : 0;
+    for (int side = 0; side < N_SIDES; side++)
+        seconds += counts_wanted(&engine->plan->reports, side) & COUNT_STATS ? 1.5 : 0;
     seconds += recipe->needs_bases || recipe->needs_all_bases ? 0.5 : 0;
     seconds += recipe->screen.wanted ? 1.5 : 0;
     seconds += recipe->rescore ? 1.5 : 0;
@@ -43,6 +45,8 @@ struct start {
     struct engine *engine;
     struct error failure;
     atomic_bool over;
+    struct error *error; /* of the regions */
+    int status;
 };
 
 /* While one thread starts CUDA, the others read. What they cannot read is met again later. */
@@ -59,6 +63,7 @@ static void start_or_read(void *context, size_t task)
         return;
     }
     source_prefetch(engine->source, FIRST_CHUNK);
+    start->status = watch_regions(engine, start->error);
     struct error ignored;
     if (engine->plan->screen && screen_index(&engine->screen, &ignored))
         return;
@@ -99,7 +104,7 @@ int settle_backend(const struct plan *plan, const struct error *failure,
 int choose_backend(struct engine *engine, struct error *error)
 {
     const struct plan *plan = engine->plan;
-    struct start start = {.engine = engine};
+    struct start start = {.engine = engine, .error = error};
     double threshold = break_even_size(engine);
     uint64_t most = WITH_CUDA ? most_read_ahead(plan) : 0;
     uint64_t enough = (uint64_t)MIN_OF(threshold, (double)most);
@@ -109,6 +114,8 @@ int choose_backend(struct engine *engine, struct error *error)
                                 engine->outcome);
     if (wanted)
         team_for(engine->team, 2, start_or_read, &start);
+    if (wanted ? start.status : watch_regions(engine, error))
+        return -1;
     return settle_backend(plan, wanted ? &start.failure : NULL, &engine->backend, engine->outcome,
                           error);
 }

@@ -280,6 +280,7 @@ void free_gathering(struct gathering *gathering);
 CHECKED int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const char *name,
                         struct outputs *outputs, struct error *error);
 CHECKED int open_surveys(struct engine *engine, struct outputs *outputs, struct error *error);
+CHECKED int watch_regions(struct engine *engine, struct error *error);
 bool answer_from_index(struct engine *engine);
 CHECKED int write_reports(struct engine *engine, struct outputs *outputs, struct error *error);
 /* Follows the closing of the slots' devices. */

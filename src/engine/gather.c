@@ -16,7 +16,8 @@ static int begin_gathering(struct engine *engine, const struct shard_file *file,
         reports->paths[SIDE_INPUT][REPORT_DEPTH] = NULL;
     if (!run->of_output)
         reports->paths[SIDE_INPUT][REPORT_MULTIQC_REJECTS] = NULL;
-    if (open_survey(engine, SIDE_INPUT, run->header, reports->shard_paths[0], outputs, error))
+    if (open_survey(engine, SIDE_INPUT, run->header, reports->shard_paths[0], outputs, error) ||
+        watch_regions(engine, error))
         return -1;
     struct survey *survey = &engine->surveys[SIDE_INPUT];
     survey->census->work.stats_rules.mismatches = run->with_reference;

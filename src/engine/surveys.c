@@ -14,8 +14,6 @@ static int read_regions(const struct engine *engine, struct survey *survey, sam_
     const struct source_options *input = &engine->plan->input;
     const char *targets = engine->plan->reports.stats_targets;
     struct span span;
-    if (engine->depth_targets.count)
-        survey->options.depth_targets = &engine->depth_targets;
     if (targets)
         return regions_from_table(&survey->targets, header, targets, 1, error);
     if (input->n_regions == 0 || (wanted & COUNT_METRICS))
@@ -91,14 +89,23 @@ int open_surveys(struct engine *engine, struct outputs *outputs, struct error *e
         return fail(error, "%s: --shard needs indexed alignments, not FASTQ",
                     source_name(engine->source));
     if (outputs_protect(outputs, plan->depth_targets, error) ||
-        outputs_protect(outputs, plan->stats_targets, error) ||
-        (plan->depth_targets &&
-         read_named_regions(&engine->depth_targets, source_header(engine->source),
-                            plan->depth_targets, error)))
+        outputs_protect(outputs, plan->stats_targets, error))
         return -1;
     for (enum side side = 0; side < N_SIDES; side++)
         if (open_survey(engine, side, source_header(engine->source), source_name(engine->source),
                         outputs, error))
+            return -1;
+    return 0;
+}
+
+int watch_regions(struct engine *engine, struct error *error)
+{
+    const char *path = engine->plan->reports.depth_targets;
+    if (path &&
+        read_named_regions(&engine->depth_targets, source_header(engine->source), path, error))
+        return -1;
+    for (struct survey *survey = engine->surveys; survey < engine->surveys + N_SIDES; survey++)
+        if (survey->census && census_watch_regions(survey->census, &engine->depth_targets, error))
             return -1;
     return 0;
 }

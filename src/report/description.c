@@ -137,7 +137,7 @@ int describe_findings(const struct findings *findings, json_t **description, str
         "bamsift_version", PACKAGE_VERSION, "describes", findings->verdicts ? "output" : "input",
         "coordinate_sorted", depth_is_known(census));
     json_object_update_new(whole, describe_groups(census, measured, 0, n_groups));
-    if (census->setting.options->depth_targets)
+    if (census->segments && census->segments->targets)
         add_target_metrics(json_object_get(whole, "metrics"),
                            depth_is_known(census) ? census->segments : NULL);
     add_read_metrics(json_object_get(whole, "metrics"), census);

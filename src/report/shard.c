@@ -66,8 +66,8 @@ json_t *describe_shard(const struct findings *findings, struct shard shard, uint
                             (json_int_t)census->tally_size, "of_output", findings->verdicts != NULL,
                             "with_reference", census->work.stats_rules.mismatches, "window",
                             (int)census->setting.options->window, "targets",
-                            describe_targets(census->setting.options->depth_targets), "header",
-                            describe_bytes(text, text ? strlen(text) : 0));
+                            describe_targets(census->segments ? census->segments->targets : NULL),
+                            "header", describe_bytes(text, text ? strlen(text) : 0));
     json_t *content = json_pack("{sisoso}", "number", (int)shard.number, "run", run, "counts",
                                 describe_raw_counts(census, findings->verdicts));
     return json_pack("{sIso}", "checksum", checksum_of(content), "content", content);
