@@ -91,6 +91,8 @@ def test_pipes_devices_and_links(bamsift, tmp_path, command):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_outputs_that_cannot_be_written(bamsift, tmp_path, command):
+    # htslib leaks a file that it fails to close.
+    bamsift.environment["LSAN_OPTIONS"] = "detect_leaks=0"
     (tmp_path / "folder").mkdir()
     (tmp_path / "alias").hardlink_to(tmp_path / command.split()[1])
     for name in ("out.bam", "out.sam.gz"):
