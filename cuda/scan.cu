@@ -86,7 +86,8 @@ __global__ void __launch_bounds__(SCAN_THREADS) sums_kernel(const __grid_constan
     const uint32_t length = read.length, uses = read.uses;
     const uint8_t *bases = work.batch.bytes + read.bases, *qualities = bases + (length + 1) / 2;
     if ((uses & USE_CHECKSUMS) && length > LONGEST_SOLO_READ) {
-        const uint32_t crcs[] = {codec::warp_crc(bases, (length + 1) / 2), codec::warp_crc(qualities, length)};
+        const uint32_t crcs[] = {codec::warp_crc(bases, (length + 1) / 2),
+                                 codec::warp_crc(qualities, length)};
         if (lane < 2)
             claim(&work.census.stats->checksums[1 + lane], lane ? crcs[1] : crcs[0]);
     }
@@ -101,7 +102,8 @@ __global__ void __launch_bounds__(SCAN_THREADS) sums_kernel(const __grid_constan
         sums.q20 += quality >= 20;
         sums.q30 += quality >= 30;
     }
-    sums = {warp_sum(sums.qualities), warp_sum(sums.errors), warp_sum(sums.gc), warp_sum(sums.q20), warp_sum(sums.q30)};
+    sums = {warp_sum(sums.qualities), warp_sum(sums.errors), warp_sum(sums.gc), warp_sum(sums.q20),
+            warp_sum(sums.q30)};
     if (lane == 0)
         read.sums = sums;
 }
@@ -136,7 +138,9 @@ __global__ void __launch_bounds__(SCAN_THREADS) cycles_kernel(const __grid_const
             const uint32_t at = reverse ? length - 1 - cycle : cycle;
             const uint8_t quality = qualities[at], near = quality + 1;
             const uint32_t letter = letter_of_base(base_at(bases, at));
-            atomicAdd(&counts[NEAR_LETTERS + letter_row(fragment, reverse, letter) - ROW_LETTERS][lane], 1);
+            atomicAdd(
+                &counts[NEAR_LETTERS + letter_row(fragment, reverse, letter) - ROW_LETTERS][lane],
+                1);
             if (near < NEAR_QUALITIES)
                 atomicAdd(&counts[fragment * NEAR_QUALITIES + near][lane], 1);
             else
@@ -145,7 +149,9 @@ __global__ void __launch_bounds__(SCAN_THREADS) cycles_kernel(const __grid_const
     }
     __syncthreads();
     for (uint32_t row = threadIdx.x / WARP; row < NEAR_ROWS; row += WARPS) {
-        const uint32_t far = row < NEAR_LETTERS ? quality_row(row / NEAR_QUALITIES, (uint8_t)(row % NEAR_QUALITIES - 1)) : ROW_LETTERS + row - NEAR_LETTERS;
+        const uint32_t far = row < NEAR_LETTERS ? quality_row(row / NEAR_QUALITIES,
+                                                              (uint8_t)(row % NEAR_QUALITIES - 1))
+                                                : ROW_LETTERS + row - NEAR_LETTERS;
         if (counts[row][lane])
             claim(&cycles[far][column], counts[row][lane]);
     }
@@ -158,7 +164,9 @@ void scan_reads(queue *q, const work *work)
     const uint32_t count = work->batch.count, warp_blocks = blocks_for(count, WARPS);
     launch(q, checksum_kernel, blocks_for(count, SCAN_THREADS), SCAN_THREADS, *work);
     launch(q, sums_kernel, warp_blocks, SCAN_THREADS, *work);
-    launch(q, cycles_kernel, dim3(min(warp_blocks, chip.n_processors * BLOCKS_A_PROCESSOR), LATE_TILE + 1), SCAN_THREADS, *work);
+    launch(q, cycles_kernel,
+           dim3(min(warp_blocks, chip.n_processors * BLOCKS_A_PROCESSOR), LATE_TILE + 1),
+           SCAN_THREADS, *work);
 }
 
 } // namespace gpu

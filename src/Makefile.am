@@ -130,6 +130,7 @@ libbamsift_a_SOURCES = \
 	src/engine/merge.c \
 	src/engine/module.c \
 	src/engine/module.h \
+	src/engine/orphans.c \
 	src/engine/pairwise_plan.h \
 	src/engine/plan.h \
 	src/engine/progress.c \

@@ -1,6 +1,7 @@
 """index: the same bytes as samtools, however the blocks are cut."""
 
 import gzip
+import os
 
 import pytest
 
@@ -81,3 +82,19 @@ def test_what_cannot_be_indexed(bamsift, samtools, sample, sorted_bam, tmp_path)
     (tmp_path / "plain.bam").write_bytes(gzip.compress(gzip.decompress(sorted_bam.read_bytes())))
     for name in ("in.sam", "plain.bam"):
         assert "BGZF" in bamsift.fails("index", name)
+
+
+def test_an_index_left_by_an_earlier_file_is_passed_over(bamsift, samtools, sample, tmp_path):
+    bamsift("filter --sort coordinate --write-index -o out.bam", sample.path)
+    os.utime(tmp_path / "out.bam.csi", (1, 1))
+    bamsift("filter -q 30 --sort coordinate -o out.bam", sample.path)
+    for _ in range(2):
+        bamsift("index out.bam")
+    commands = ("idxstats out.bam", "view -c out.bam chr2")
+    found = [bamsift.text(command) for command in commands]
+    (tmp_path / "out.bam.csi").unlink()
+    assert found == [samtools.text(command) for command in commands]
+
+
+def test_a_name_for_fasta_is_refused(bamsift, sample):
+    assert "FASTA" in bamsift.fails("filter -o out.fasta", sample.path, status=2)

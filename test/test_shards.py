@@ -92,7 +92,8 @@ def test_gather_refuses_what_is_not_one_whole_run(bamsift, indexed, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", ["--pairs both", "--mark-duplicates", "--sort name", "other.bam", "--shard 3/2"]
+    "options",
+    ["--pairs both", "--mark-duplicates", "--sort name", "-O fastq", "other.bam", "--shard 3/2"],
 )
 def test_what_cannot_be_sharded(bamsift, options):
     assert "--shard" in bamsift.fails("filter -o out.bam --shard 1/2 in.bam", options, status=2)

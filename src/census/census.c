@@ -127,8 +127,10 @@ struct counter *census_counter(struct census *census, const struct work *model,
     counter->next = census->counters;
     census->counters = counter;
     counter->device = device;
+    pthread_mutex_lock(&census->lock);
     counter->work =
         (struct work){.recipe = model->recipe, .genome = model->genome, .census = census->work};
+    pthread_mutex_unlock(&census->lock);
     return counter;
 }
 

@@ -89,7 +89,8 @@ struct long_job {
     const struct genome *genome;
 };
 
-static void count_events(struct cursor *cursor, const struct record *r, const struct genome *genome, uint64_t unclipped)
+static void count_events(struct cursor *cursor, const struct record *r, const struct genome *genome,
+                         uint64_t unclipped)
 {
     for (struct cigar_walk walk = cigar_begin(r); cigar_next(&walk);)
         if (indel_cycle(r, &walk) >= 0)
@@ -102,12 +103,14 @@ static void count_bases(const struct cursor *cursor, const struct record *r)
 {
     const struct cursor own = *cursor;
     const struct record read = *r;
-    uint32_t fragment = record_fragment(r), end = MIN_OF((uint32_t)(own.number + 1) * TILE, read.length);
+    uint32_t fragment = record_fragment(r),
+             end = MIN_OF((uint32_t)(own.number + 1) * TILE, read.length);
     bool reverse = read.flag & BAM_FREVERSE;
     for (uint32_t cycle = MAX_OF((uint32_t)own.number * TILE, DENSE_CYCLES); cycle < end; cycle++) {
         uint32_t at = reverse ? read.length - 1 - cycle : cycle;
         count_in_tile(&own, quality_row(fragment, read.qualities[at]), cycle);
-        count_in_tile(&own, letter_row(fragment, reverse, letter_of_base(base_at(read.bases, at))), cycle);
+        count_in_tile(&own, letter_row(fragment, reverse, letter_of_base(base_at(read.bases, at))),
+                      cycle);
     }
 }
 
@@ -137,13 +140,15 @@ static void count_share(void *context, size_t share)
     leave_tile(&cursor);
 }
 
-int count_long_cycles(struct long_cycles *cycles, const struct batch *batch, const struct placement *placements,
-                      const struct genome *genome, struct team *team, struct error *error)
+int count_long_cycles(struct long_cycles *cycles, const struct batch *batch,
+                      const struct placement *placements, const struct genome *genome,
+                      struct team *team, struct error *error)
 {
     struct long_job job = {cycles, batch, placements, genome};
     team_for(team, round_up(batch->count, READS_AT_A_TIME) / READS_AT_A_TIME, count_share, &job);
     if (cycles->n_reads > UINT32_MAX)
-        return fail(error, "stats takes at most %u reads of over %d bases; use qc", UINT32_MAX, DENSE_CYCLES);
+        return fail(error, "stats takes at most %u reads of over %d bases; use qc", UINT32_MAX,
+                    DENSE_CYCLES);
     return cycles->out_of_memory ? fail_memory(error) : 0;
 }
 

@@ -112,7 +112,7 @@ static int finish_stats(struct request *request, int argc, char **argv, struct e
     /* As in samtools, --reference serves only to decode CRAM. */
     plan->reference = reference;
     plan->input.reference = plan->input.reference ? plan->input.reference : reference;
-    plan->input.index_path = request->index_named ? argv[1] : NULL;
+    plan->input.index_path = request->index_named ? argv[1] : plan->input.index_path;
     plan->input.regions = argv + n_files;
     plan->input.n_regions = MAX_OF(argc - n_files, 0);
     plan->input.merge_regions = true;

@@ -41,7 +41,7 @@ static int take_regions(struct request *request, int argc, char **argv, struct e
     int n_files = MIN_OF(argc, 1 + request->index_named);
     if (request->index_named && argc < 2)
         return fail(error, "-X needs the index, after the input");
-    input->index_path = request->index_named ? argv[1] : NULL;
+    input->index_path = request->index_named ? argv[1] : input->index_path;
     input->regions = argv + n_files;
     input->n_regions = argc - n_files;
     if (input->merge_regions && !input->n_regions && !plan->selection.regions)

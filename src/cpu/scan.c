@@ -65,15 +65,20 @@ static inline byte_pairs widened(const uint8_t *at)
 static inline bytes unpacked(const uint8_t *bases, int64_t first)
 {
     byte_pairs own = widened(bases + (first >> 1));
-    return (bytes)(first & 1 ? (own & 15) | widened(bases + (first >> 1) + 1) >> 4 << 8 : own >> 4 | (own & 15) << 8);
+    return (bytes)(first & 1 ? (own & 15) | widened(bases + (first >> 1) + 1) >> 4 << 8
+                             : own >> 4 | (own & 15) << 8);
 }
 
-static void flush_rows(struct scan *scan, uint32_t fragment, bool reverse, uint32_t first, uint32_t end)
+static void flush_rows(struct scan *scan, uint32_t fragment, bool reverse, uint32_t first,
+                       uint32_t end)
 {
     for (uint32_t row = first; row < end; row++) {
         for (uint32_t kind = 0; kind < N_COMPARED; kind++) {
             bytes *counts = &scan->counters[fragment][reverse].rows[row][kind];
-            uint64_t *cycles = scan->stats->cycles[kind == COMMON_QUALITY ? quality_row(fragment, scan->common) : letter_row(fragment, reverse, kind)] + (size_t)row * WIDTH;
+            uint64_t *cycles =
+                scan->stats->cycles[kind == COMMON_QUALITY ? quality_row(fragment, scan->common)
+                                                           : letter_row(fragment, reverse, kind)] +
+                (size_t)row * WIDTH;
             for (uint32_t lane = 0; lane < WIDTH; lane++)
                 cycles[row == LATE ? 0 : reverse ? WIDTH - 1 - lane : lane] += (*counts)[lane];
             *counts = (bytes){0};
@@ -93,8 +98,8 @@ struct lane_marks {
     uint64_t gc, common, other_quality, other_letter;
 };
 
-SHARED void compare_vector(const struct scan *scan, bytes *row, bytes letters, bytes qualities, bytes present,
-                           struct lane_marks *marks, uint32_t shift)
+SHARED void compare_vector(const struct scan *scan, bytes *row, bytes letters, bytes qualities,
+                           bytes present, struct lane_marks *marks, uint32_t shift)
 {
     letters &= present;
     bytes a = (bytes)(letters == BASE_A), c = (bytes)(letters == BASE_C);
@@ -112,8 +117,8 @@ SHARED void compare_vector(const struct scan *scan, bytes *row, bytes letters, b
 }
 
 /* Cycles [done, done + STRETCH) of a read. `reverse` is a constant in each copy of this. */
-SHARED void scan_stretch(struct scan *scan, const uint8_t *bases, struct scanned_read *read, bool reverse,
-                         uint32_t done, struct read_sums *sums)
+SHARED void scan_stretch(struct scan *scan, const uint8_t *bases, struct scanned_read *read,
+                         bool reverse, uint32_t done, struct read_sums *sums)
 {
     static const uint8_t edge[3 * WIDTH] = {[WIDTH... 2 * WIDTH - 1] = 0xff};
     const uint32_t length = read->length, fragment = read->fragment;
@@ -122,15 +127,18 @@ SHARED void scan_stretch(struct scan *scan, const uint8_t *bases, struct scanned
     struct counters *counters = &scan->counters[fragment][reverse];
     struct lane_marks marks = {0};
     for (uint32_t step = 0; step < STRETCH && done + step < length; step += WIDTH) {
-        uint32_t shift = reverse ? STRETCH - WIDTH - step : step, left = MIN_OF(length - done - step, WIDTH);
+        uint32_t shift = reverse ? STRETCH - WIDTH - step : step,
+                 left = MIN_OF(length - done - step, WIDTH);
         bytes own_qualities, present;
         memcpy(&own_qualities, qualities + start + shift, WIDTH);
         memcpy(&present, edge + (reverse ? left : 2 * WIDTH - left), WIDTH);
-        compare_vector(scan, counters->rows[MIN_OF((done + step) / WIDTH, LATE)], unpacked(bases, start + shift), own_qualities, present, &marks, shift);
+        compare_vector(scan, counters->rows[MIN_OF((done + step) / WIDTH, LATE)],
+                       unpacked(bases, start + shift), own_qualities, present, &marks, shift);
     }
 
     uint64_t n_common = (uint64_t)count_ones(marks.common);
-    uint64_t errors = n_common * scan->weights[scan->common].errors, packed = n_common * scan->weights[scan->common].packed;
+    uint64_t errors = n_common * scan->weights[scan->common].errors,
+             packed = n_common * scan->weights[scan->common].packed;
     uint64_t *cycles = scan->stats->cycles[quality_row(fragment, 0)] + MIN_OF(done, DENSE_CYCLES);
     const uint64_t lane_mask = done < DENSE_CYCLES ? STRETCH - 1 : 0;
     for (uint64_t left = marks.other_quality; left; left &= left - 1) {
@@ -141,7 +149,9 @@ SHARED void scan_stretch(struct scan *scan, const uint8_t *bases, struct scanned
     }
     for (uint64_t left = marks.other_letter; left; left &= left - 1) {
         uint64_t at = (uint64_t)(start + trailing_zeros(left));
-        count_dense_cycle(scan->stats, letter_row(fragment, reverse, letter_of_base(base_at(bases, at))), reverse ? length - 1 - at : at);
+        count_dense_cycle(scan->stats,
+                          letter_row(fragment, reverse, letter_of_base(base_at(bases, at))),
+                          reverse ? length - 1 - at : at);
     }
     sums->gc += (uint32_t)count_ones(marks.gc);
     sums->errors += errors;
@@ -150,20 +160,23 @@ SHARED void scan_stretch(struct scan *scan, const uint8_t *bases, struct scanned
     sums->q30 += (uint8_t)(packed >> Q30_SHIFT);
 }
 
-SHARED void scan_read(struct scan *scan, const uint8_t *bases, struct scanned_read *read, bool reverse)
+SHARED void scan_read(struct scan *scan, const uint8_t *bases, struct scanned_read *read,
+                      bool reverse)
 {
     _Static_assert(DENSE_CYCLES % STRETCH == 0, "a stretch is all dense or all late");
     struct counters *counters = &scan->counters[read->fragment][reverse];
     struct read_sums sums = {0};
     for (uint32_t done = 0; done < read->length; done += STRETCH) {
         scan_stretch(scan, bases, read, reverse, done, &sums);
-        if (done >= DENSE_CYCLES && (counters->n_late += STRETCH / WIDTH) > UINT8_MAX - STRETCH / WIDTH) {
+        if (done >= DENSE_CYCLES &&
+            (counters->n_late += STRETCH / WIDTH) > UINT8_MAX - STRETCH / WIDTH) {
             flush_rows(scan, read->fragment, reverse, LATE, LATE + 1);
             counters->n_late = 0;
         }
     }
     read->sums = sums;
-    counters->n_rows = MAX_OF(counters->n_rows, MIN_OF((read->length + WIDTH - 1) / WIDTH, LATE + 1));
+    counters->n_rows =
+        MAX_OF(counters->n_rows, MIN_OF((read->length + WIDTH - 1) / WIDTH, LATE + 1));
     if (++counters->n_reads == UINT8_MAX)
         flush(scan, read->fragment, reverse);
 }
@@ -182,10 +195,12 @@ static uint8_t commonest_quality(const struct work *work)
     return commonest;
 }
 
-static void add_checksums(uint64_t *checksums, const uint8_t *record, const uint8_t *bases, uint32_t length)
+static void add_checksums(uint64_t *checksums, const uint8_t *record, const uint8_t *bases,
+                          uint32_t length)
 {
     uint32_t packed = (length + 1) / 2, name_size = record[AT_NAME_SIZE];
-    checksums[0] += libdeflate_crc32(0, record + AT_NAME, MIN_OF(text_length(record + AT_NAME, name_size), name_size));
+    checksums[0] += libdeflate_crc32(0, record + AT_NAME,
+                                     MIN_OF(text_length(record + AT_NAME, name_size), name_size));
     checksums[1] += libdeflate_crc32(0, bases, packed);
     checksums[2] += libdeflate_crc32(0, bases + packed, length);
 }
@@ -199,13 +214,15 @@ void THIS_VARIANT(cpu_scan_reads)(struct queue *queue, const struct work *work)
     *scan = (struct scan){.stats = census->stats, .common = commonest_quality(work)};
     for (uint32_t q = 0; q < N_QUALITIES; q++) {
         scan->weights[q].errors = census->error_weights[q];
-        scan->weights[q].packed = q | (uint32_t)(q >= 20) << Q20_SHIFT | (uint32_t)(q >= 30) << Q30_SHIFT;
+        scan->weights[q].packed =
+            q | (uint32_t)(q >= 20) << Q20_SHIFT | (uint32_t)(q >= 30) << Q30_SHIFT;
     }
     for (uint32_t i = 0; i < work->batch.count; i++) {
         struct scanned_read *read = &census->reads[i];
         const uint8_t *bases = work->batch.bytes + read->bases;
         if (read->uses & USE_CHECKSUMS)
-            add_checksums(census->stats->checksums, work->batch.bytes + work->batch.offsets[i], bases, read->length);
+            add_checksums(census->stats->checksums, work->batch.bytes + work->batch.offsets[i],
+                          bases, read->length);
         if ((read->uses & USE_CYCLES) && read->reverse)
             scan_read(scan, bases, read, true);
         else if (read->uses & USE_CYCLES)

@@ -317,6 +317,7 @@ static void free_engine(struct engine *engine)
     libraries_free(&engine->libraries);
     free(engine->pieces_sent);
     free_gathering(engine->gathering);
+    free_orphans(engine->orphans);
     free(engine);
 }
 

@@ -170,6 +170,7 @@ struct engine {
     struct survey surveys[N_SIDES];
     struct named_regions depth_targets;
     struct gathering *gathering;
+    struct orphans *orphans;
 };
 
 /* choose.c */
@@ -273,6 +274,9 @@ CHECKED int finish_input_index(struct engine *engine, struct error *error);
 /* census.c */
 step_function number_step, count_input_step, count_output_step, overlaps_step, place_step,
     join_step, sweep_step, count_split_step;
+/* orphans.c: follows the joining of a batch of adjacent mates. */
+CHECKED int check_orphans(struct slot *slot, struct error *error);
+void free_orphans(struct orphans *orphans);
 /* gather.c */
 CHECKED int gather_shards(struct engine *engine, struct outputs *outputs, struct error *error);
 void free_gathering(struct gathering *gathering);

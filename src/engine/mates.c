@@ -143,7 +143,7 @@ static int join_adjacent_mates(struct slot *slot, struct error *error)
         return -1;
     work->holding = (struct holding){.sorted = work->holding.made, .n_sorted = count};
     device_run(&slot->device, PASS_judge_template, work, count);
-    return 0;
+    return check_orphans(slot, error);
 }
 
 int mates_step(void *argument, struct error *error)

@@ -1,4 +1,5 @@
-/* Small text files as people save them: gzipped or not, with any line ending or a byte-order mark. */
+/* Small text files as people save them: gzipped or not, with any line ending or a byte-order mark.
+ */
 #ifndef BAMSIFT_IO_LINES_H
 #define BAMSIFT_IO_LINES_H
 

@@ -66,8 +66,11 @@ static int decode_records(struct source *source, size_t wanted, struct error *er
         source->n_decoded++;
         source->drained = status == -1;
         if (status < -1 || (status >= 0 && pack_bam1(source->record, &source->ahead, &cause)))
-            return fail(error, "%s: record %" PRIu64 ": %s", source->name, source->n_decoded,
-                        status < 0 ? htslib_cause() : cause.message);
+            return fail(error, "%s: record %" PRIu64 ": %s%s", source->name, source->n_decoded,
+                        status < 0 ? htslib_cause() : cause.message,
+                        status < 0 && source->file->is_cram && !source->options->reference
+                            ? " (does it need --reference?)"
+                            : "");
     }
     bool cut = source->drained && !source->query && source->file->is_cram &&
                cram_lacks_end(source->file->fp.cram);

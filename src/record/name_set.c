@@ -12,7 +12,8 @@ int name_set_build(struct name_set *set, char *const *names, size_t count)
     size_t used = (size_t)1 << bit_width(2 * count), total = used;
     for (size_t i = 0; i < count; i++)
         total += entry_words(strlen(names[i]));
-    uint32_t *words = total <= UINT32_MAX ? calloc(total * sizeof *words + BUFFER_PADDING, 1) : NULL;
+    uint32_t *words =
+        total <= UINT32_MAX ? calloc(total * sizeof *words + BUFFER_PADDING, 1) : NULL;
     *set = (struct name_set){words, (uint32_t)used - 1, total * sizeof *words};
     for (size_t i = 0; words && i < count; i++) {
         uint32_t *entry = words + used, length = (uint32_t)strlen(names[i]);

@@ -59,6 +59,7 @@ SHARED int32_t name_set_find(const struct name_set *set, const uint8_t *name, ui
 
 /* Numbers the names by their places in the list; a repeated one keeps its first. Fails only for
  * want of memory, or past 16 GB. The caller frees `words`. */
-__attribute__((warn_unused_result)) int name_set_build(struct name_set *set, char *const *names, size_t count);
+__attribute__((warn_unused_result)) int name_set_build(struct name_set *set, char *const *names,
+                                                       size_t count);
 
 #endif

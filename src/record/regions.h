@@ -33,13 +33,16 @@ SHARED uint32_t first_span_after(const struct regions *regions, int32_t contig, 
     return low;
 }
 
-SHARED bool span_begins_before(const struct regions *regions, uint32_t index, int32_t contig, int64_t end)
+SHARED bool span_begins_before(const struct regions *regions, uint32_t index, int32_t contig,
+                               int64_t end)
 {
-    return index < regions->count && regions->spans[index].contig == contig && regions->spans[index].start < end;
+    return index < regions->count && regions->spans[index].contig == contig &&
+           regions->spans[index].start < end;
 }
 
 /* The first span that overlaps [start, end), or NULL. */
-SHARED const struct span *find_span(const struct regions *regions, int32_t contig, int64_t start, int64_t end)
+SHARED const struct span *find_span(const struct regions *regions, int32_t contig, int64_t start,
+                                    int64_t end)
 {
     uint32_t index = first_span_after(regions, contig, start);
     return span_begins_before(regions, index, contig, end) ? &regions->spans[index] : NULL;

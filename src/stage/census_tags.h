@@ -13,12 +13,18 @@ struct census_tags {
 
 SHARED uint32_t barcode_tag(uint32_t kind)
 {
-    return kind == 0 ? TAG_NAME('B', 'C') : kind == 1 ? TAG_NAME('C', 'R') : kind == 2 ? TAG_NAME('O', 'X') : TAG_NAME('R', 'X');
+    return kind == 0   ? TAG_NAME('B', 'C')
+           : kind == 1 ? TAG_NAME('C', 'R')
+           : kind == 2 ? TAG_NAME('O', 'X')
+                       : TAG_NAME('R', 'X');
 }
 
 SHARED uint32_t barcode_quality_tag(uint32_t kind)
 {
-    return kind == 0 ? TAG_NAME('Q', 'T') : kind == 1 ? TAG_NAME('C', 'Y') : kind == 2 ? TAG_NAME('B', 'Z') : TAG_NAME('Q', 'X');
+    return kind == 0   ? TAG_NAME('Q', 'T')
+           : kind == 1 ? TAG_NAME('C', 'Y')
+           : kind == 2 ? TAG_NAME('B', 'Z')
+                       : TAG_NAME('Q', 'X');
 }
 
 SHARED struct census_tags find_census_tags(const struct record *r)
@@ -48,7 +54,12 @@ SHARED uint32_t find_text(const struct record *r, uint32_t name, const uint8_t *
 
 SHARED uint32_t barcode_letter(uint32_t c)
 {
-    return c == 'A' ? LETTER_A : c == 'C' ? LETTER_C : c == 'G' ? LETTER_G : c == 'T' ? LETTER_T : c == 'N' ? LETTER_N : LETTER_OTHER;
+    return c == 'A'   ? LETTER_A
+           : c == 'C' ? LETTER_C
+           : c == 'G' ? LETTER_G
+           : c == 'T' ? LETTER_T
+           : c == 'N' ? LETTER_N
+                      : LETTER_OTHER;
 }
 
 SHARED void keep_earliest(uint64_t *earliest, uint32_t index, uint32_t value)
