@@ -67,6 +67,8 @@ def in_shell(bamsift, line, **options):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_pipes_devices_and_links(bamsift, tmp_path, command):
+    # On threads, htslib chooses CRAM codecs by timing.
+    command += " -@0" * ("cram" in command)
     bamsift(aimed(command, "plain"))
     wanted = without_name((tmp_path / "plain").read_bytes())
     assert wanted
@@ -115,10 +117,10 @@ def test_outputs_that_cannot_be_written(bamsift, tmp_path, command):
     [
         "filter -o in.bam < in.bam",
         "filter in.bam >> in.bam",
-        "filter in.bam --tag-errors --reference ref.fa -o ref.fa",
+        "filter in.bam --tag-errors --reference ref.fa -O bam -o ref.fa",
         "filter in.bam --tag-errors --reference ref.fa -o out.bam --per-read ref.fa.fai",
         "view in.bam -N pairs -o pairs",
-        "filter in.bam --screen ref.fa --max-edits 1 -o ref.fa",
+        "filter in.bam --screen ref.fa --max-edits 1 -O bam -o ref.fa",
         "filter in.fq pairs.fq -o a.fq --output2 pairs.fq",
     ],
 )

@@ -102,7 +102,7 @@ def test_what_cannot_be_sharded(bamsift, options):
 def test_a_shard_needs_an_index(bamsift, sample, tmp_path):
     assert "index" in bamsift.fails("qc -o qc --shard 1/2", sample.path)
     (tmp_path / "in.fq").write_text("@r\nA\n+\nI\n")
-    assert "FASTQ" in bamsift.fails("filter -o out.fq --shard 1/2 in.fq")
+    assert "FASTQ" in bamsift.fails("qc -o qc --shard 1/2 in.fq")
 
 
 def test_counters_that_contradict_each_other_are_refused(bamsift, indexed, tmp_path):

@@ -138,8 +138,10 @@ def test_a_file_can_be_sorted_in_place(bamsift, tied, tmp_path):
     assert read_bam(tmp_path / "in.bam").records == sorted(tied[0], key=coordinate)
 
 
-def test_the_memory_limit_holds(built, bamsift, tmp_path):
+def test_the_memory_limit_holds(built, bamsift, sanitized, tmp_path):
     """The records alone are larger than the limit, and so are the threads' usual buffers."""
+    if sanitized:
+        pytest.skip("a sanitizer takes memory of its own")
     built("bamsift-simulate")("--reads 450k --level 1 --reference ref.fa -o in.bam")
     job = "filter --device cpu -@ 63 --memory 128M --mark-duplicates --sort coordinate --qc qc"
     peak = bamsift.peak_megabytes(job, "-u -o /dev/null in.bam")
