@@ -64,7 +64,7 @@ int run_route(struct engine *engine, struct route *route, struct error *error)
     while (!route->ended)
         if (run_until_halted(engine, route, error))
             return -1;
-    if (route == engine->watched) {
+    if (engine->plan->watcher && route == engine->watched) {
         engine->plan->watcher(NULL);
         engine->watched = NULL;
     }
