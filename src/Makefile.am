@@ -233,6 +233,7 @@ libbamsift_a_SOURCES = \
 	src/record/fastq_tags.h \
 	src/record/letters.h \
 	src/record/md.h \
+	src/record/mismatches.h \
 	src/record/name_set.c \
 	src/record/name_set.h \
 	src/record/regions.h \

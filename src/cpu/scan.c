@@ -1,23 +1,21 @@
 /* Checksums, and letters and qualities by cycle, for one instruction set.
  *
- * A vector holds neighbouring cycles of one read. A, C, G, T and the commonest quality are counted
- * by comparison into byte counters; whatever else turns up is counted a base at a time. */
+ * A vector holds neighbouring cycles of one read. A, C, G, T and the commonest qualities are
+ * counted by comparison into byte counters; whatever else turns up is counted a base at a time. */
 #include <libdeflate.h>
 
 #include "cpu/queue.h"
+#include "cpu/vector.h"
 
-#ifdef __AVX2__
-#include <immintrin.h>
-enum { WIDTH = 32 };
-#else
-enum { WIDTH = 16 };
-#endif
+enum { WIDTH = VECTOR_SIZE };
 
-typedef uint8_t bytes __attribute__((vector_size(WIDTH)));
+typedef byte_vector bytes;
 typedef uint8_t half_bytes __attribute__((vector_size(WIDTH / 2)));
 typedef uint16_t byte_pairs __attribute__((vector_size(WIDTH)));
 
-enum { COMMON_QUALITY = LETTER_T + 1, N_COMPARED, LATE = DENSE_CYCLES / WIDTH };
+/* Three qualities are nearly all that a sequencer that bins them gives. */
+enum { N_COMMON = 3, FIRST_COMMON = LETTER_T + 1, N_COMPARED = FIRST_COMMON + N_COMMON };
+enum { LATE = DENSE_CYCLES / WIDTH };
 
 /* For one fragment and strand. A reverse read's vectors are taken from its end, so their lanes run
  * backwards. All vectors past the dense cycles share the last row. */
@@ -32,27 +30,17 @@ struct scan {
         uint64_t errors, packed;
     } weights[N_QUALITIES];
     struct stats_tally *stats;
-    uint8_t common;
+    uint8_t common[N_COMMON];
 };
 
 /* A weight's `packed` sums this many qualities, and counts those of 20 and of 30 or more. */
 enum { STRETCH = 64, Q20_SHIFT = 16, Q30_SHIFT = 24 };
 
-static inline uint64_t lane_bits(bytes mask)
-{
-#ifdef __AVX2__
-    return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
-#else
-    const uint64_t lowest = 0x0101010101010101, gather = 0x0102040810204080;
-    uint64_t halves[2];
-    memcpy(halves, &mask, sizeof halves);
-    return (halves[0] & lowest) * gather >> 56 | (halves[1] & lowest) * gather >> 56 << 8;
-#endif
-}
-
 static inline byte_pairs widened(const uint8_t *at)
 {
-#ifdef __AVX2__
+#ifdef __AVX512BW__
+    return (byte_pairs)_mm512_cvtepu8_epi16(_mm256_loadu_si256((const __m256i *)at));
+#elif defined __AVX2__
     return (byte_pairs)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)at));
 #else
     half_bytes narrow;
@@ -76,12 +64,20 @@ static void flush_rows(struct scan *scan, uint32_t fragment, bool reverse, uint3
         for (uint32_t kind = 0; kind < N_COMPARED; kind++) {
             bytes *counts = &scan->counters[fragment][reverse].rows[row][kind];
             uint64_t *cycles =
-                scan->stats->cycles[kind == COMMON_QUALITY ? quality_row(fragment, scan->common)
-                                                           : letter_row(fragment, reverse, kind)] +
+                scan->stats->cycles[kind >= FIRST_COMMON
+                                        ? quality_row(fragment, scan->common[kind - FIRST_COMMON])
+                                        : letter_row(fragment, reverse, kind)] +
                 (size_t)row * WIDTH;
-            for (uint32_t lane = 0; lane < WIDTH; lane++)
-                cycles[row == LATE ? 0 : reverse ? WIDTH - 1 - lane : lane] += (*counts)[lane];
+            uint8_t own[WIDTH];
+            memcpy(own, counts, WIDTH);
             *counts = (bytes){0};
+            /* Three loops, so that each becomes vectors. */
+            for (uint32_t lane = 0; row == LATE && lane < WIDTH; lane++)
+                cycles[0] += own[lane];
+            for (uint32_t lane = 0; row < LATE && reverse && lane < WIDTH; lane++)
+                cycles[lane] += own[WIDTH - 1 - lane];
+            for (uint32_t lane = 0; row < LATE && !reverse && lane < WIDTH; lane++)
+                cycles[lane] += own[lane];
         }
     }
 }
@@ -93,34 +89,75 @@ static void flush(struct scan *scan, uint32_t fragment, bool reverse)
     counters->n_reads = counters->n_rows = counters->n_late = 0;
 }
 
-/* A bit for each base of a stretch. */
-struct lane_marks {
-    uint64_t gc, common, other_quality, other_letter;
+/* The lanes that hold a read's bases, as a vector and as bits. */
+struct presence {
+    bytes lanes;
+    uint64_t bits;
 };
 
-SHARED void compare_vector(const struct scan *scan, bytes *row, bytes letters, bytes qualities,
-                           bytes present, struct lane_marks *marks, uint32_t shift)
+SHARED struct presence presence_of(uint32_t count, bool at_end)
 {
-    letters &= present;
-    bytes a = (bytes)(letters == BASE_A), c = (bytes)(letters == BASE_C);
-    bytes g = (bytes)(letters == BASE_G), t = (bytes)(letters == BASE_T);
-    bytes common = (bytes)(qualities == scan->common) & present;
-    row[LETTER_A] -= a;
-    row[LETTER_C] -= c;
-    row[LETTER_G] -= g;
-    row[LETTER_T] -= t;
-    row[COMMON_QUALITY] -= common;
-    marks->gc |= lane_bits(c | g) << shift;
-    marks->common |= lane_bits(common) << shift;
-    marks->other_quality |= lane_bits(present ^ common) << shift;
-    marks->other_letter |= lane_bits(present ^ (a | c | g | t)) << shift;
+    static const uint8_t edge[3 * WIDTH] = {[WIDTH... 2 * WIDTH - 1] = 0xff};
+    return (struct presence){load_bytes(edge + (at_end ? count : 2 * WIDTH - count)),
+                             UINT64_MAX >> (64 - count) << (at_end ? WIDTH - count : 0)};
+}
+
+/* The widest vector may begin before the record does. */
+SHARED bytes load_present(const uint8_t *at, struct presence present)
+{
+#ifdef __AVX512BW__
+    return (bytes)_mm512_maskz_loadu_epi8(present.bits, at);
+#else
+    return load_bytes(at) & present.lanes;
+#endif
+}
+
+/* A bit for each base of a stretch. */
+struct lane_marks {
+    uint64_t gc, common[N_COMMON], other_quality, other_letter;
+};
+
+/* Counts the lanes among `present` that hold `value`, and returns them. */
+SHARED uint64_t count_equal(bytes *counts, bytes lanes, uint8_t value, struct presence present)
+{
+#ifdef __AVX512BW__
+    __mmask64 equal =
+        _mm512_mask_cmpeq_epi8_mask(present.bits, (__m512i)lanes, _mm512_set1_epi8((char)value));
+    *counts = (bytes)_mm512_mask_sub_epi8((__m512i)*counts, equal, (__m512i)*counts,
+                                          _mm512_set1_epi8(-1));
+    return equal;
+#else
+    bytes equal = (bytes)(lanes == value) & present.lanes;
+    *counts -= equal;
+    return top_bits(equal);
+#endif
+}
+
+SHARED void compare_vector(const struct scan *scan, bytes *row, bytes letters,
+                           const uint8_t *qualities, struct presence present,
+                           struct lane_marks *marks, uint32_t shift)
+{
+    uint64_t gc = count_equal(&row[LETTER_C], letters, BASE_C, present) |
+                  count_equal(&row[LETTER_G], letters, BASE_G, present);
+    uint64_t at = count_equal(&row[LETTER_A], letters, BASE_A, present) |
+                  count_equal(&row[LETTER_T], letters, BASE_T, present);
+    uint64_t others = present.bits;
+    bytes own = load_present(qualities, present);
+    UNROLLED
+    for (uint32_t i = 0; i < N_COMMON; i++) {
+        uint64_t common = count_equal(&row[FIRST_COMMON + i], own, scan->common[i], present);
+        marks->common[i] |= common << shift;
+        others ^= common;
+    }
+    marks->gc |= gc << shift;
+    marks->other_quality |= others << shift;
+    marks->other_letter |= (present.bits ^ (gc | at)) << shift;
 }
 
 /* Cycles [done, done + STRETCH) of a read. `reverse` is a constant in each copy of this. */
 SHARED void scan_stretch(struct scan *scan, const uint8_t *bases, struct scanned_read *read,
                          bool reverse, uint32_t done, struct read_sums *sums)
 {
-    static const uint8_t edge[3 * WIDTH] = {[WIDTH... 2 * WIDTH - 1] = 0xff};
     const uint32_t length = read->length, fragment = read->fragment;
     const uint8_t *qualities = bases + (length + 1) / 2;
     const int64_t start = reverse ? (int64_t)length - done - STRETCH : done;
@@ -129,16 +166,17 @@ SHARED void scan_stretch(struct scan *scan, const uint8_t *bases, struct scanned
     for (uint32_t step = 0; step < STRETCH && done + step < length; step += WIDTH) {
         uint32_t shift = reverse ? STRETCH - WIDTH - step : step,
                  left = MIN_OF(length - done - step, WIDTH);
-        bytes own_qualities, present;
-        memcpy(&own_qualities, qualities + start + shift, WIDTH);
-        memcpy(&present, edge + (reverse ? left : 2 * WIDTH - left), WIDTH);
         compare_vector(scan, counters->rows[MIN_OF((done + step) / WIDTH, LATE)],
-                       unpacked(bases, start + shift), own_qualities, present, &marks, shift);
+                       unpacked(bases, start + shift), qualities + start + shift,
+                       presence_of(left, reverse), &marks, shift);
     }
 
-    uint64_t n_common = (uint64_t)count_ones(marks.common);
-    uint64_t errors = n_common * scan->weights[scan->common].errors,
-             packed = n_common * scan->weights[scan->common].packed;
+    uint64_t errors = 0, packed = 0;
+    UNROLLED
+    for (uint32_t i = 0; i < N_COMMON; i++) {
+        errors += (uint64_t)count_ones(marks.common[i]) * scan->weights[scan->common[i]].errors;
+        packed += (uint64_t)count_ones(marks.common[i]) * scan->weights[scan->common[i]].packed;
+    }
     uint64_t *cycles = scan->stats->cycles[quality_row(fragment, 0)] + MIN_OF(done, DENSE_CYCLES);
     const uint64_t lane_mask = done < DENSE_CYCLES ? STRETCH - 1 : 0;
     for (uint64_t left = marks.other_quality; left; left &= left - 1) {
@@ -182,25 +220,30 @@ SHARED void scan_read(struct scan *scan, const uint8_t *bases, struct scanned_re
 }
 
 /* A sample is enough, since the choice changes only the speed. */
-static uint8_t commonest_quality(const struct work *work)
+static void choose_common_qualities(const struct work *work, uint8_t common[N_COMMON])
 {
     enum { READS = 8, BASES = 128 };
-    uint16_t counts[N_QUALITIES] = {0};
-    uint8_t commonest = 0;
+    int16_t counts[N_QUALITIES] = {0};
     for (uint32_t i = 0; i < MIN_OF(work->batch.count, READS); i++) {
         struct record r = batch_record(&work->batch, i);
         for (uint32_t j = 0; j < MIN_OF(r.length, BASES); j++)
-            commonest = ++counts[r.qualities[j]] > counts[commonest] ? r.qualities[j] : commonest;
+            counts[r.qualities[j]]++;
     }
-    return commonest;
+    for (uint32_t i = 0; i < N_COMMON; i++) {
+        common[i] = 0;
+        for (uint32_t quality = 1; quality < N_QUALITIES; quality++)
+            if (counts[quality] > counts[common[i]])
+                common[i] = (uint8_t)quality;
+        counts[common[i]] = -1;
+    }
 }
 
 static void add_checksums(uint64_t *checksums, const uint8_t *record, const uint8_t *bases,
                           uint32_t length)
 {
     uint32_t packed = (length + 1) / 2, name_size = record[AT_NAME_SIZE];
-    checksums[0] += libdeflate_crc32(0, record + AT_NAME,
-                                     MIN_OF(text_length(record + AT_NAME, name_size), name_size));
+    checksums[0] +=
+        libdeflate_crc32(0, record + AT_NAME, strnlen((const char *)record + AT_NAME, name_size));
     checksums[1] += libdeflate_crc32(0, bases, packed);
     checksums[2] += libdeflate_crc32(0, bases + packed, length);
 }
@@ -211,7 +254,8 @@ void THIS_VARIANT(cpu_scan_reads)(struct queue *queue, const struct work *work)
     struct scan *scan = queue_scratch(queue, sizeof *scan);
     if (!scan)
         return;
-    *scan = (struct scan){.stats = census->stats, .common = commonest_quality(work)};
+    *scan = (struct scan){.stats = census->stats};
+    choose_common_qualities(work, scan->common);
     for (uint32_t q = 0; q < N_QUALITIES; q++) {
         scan->weights[q].errors = census->error_weights[q];
         scan->weights[q].packed =

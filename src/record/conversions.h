@@ -18,11 +18,16 @@ SHARED bool is_conversion(uint32_t conversion, uint32_t read, uint32_t reference
     return conversion && reference == conversion && read == converted_base(conversion);
 }
 
-/* From Bismark's XG:Z or bwa-meth's YD:Z. */
+/* Bismark's or bwa-meth's. */
+SHARED bool is_strand_tag(uint32_t name)
+{
+    return name == TAG_NAME('X', 'G') || name == TAG_NAME('Y', 'D');
+}
+
 SHARED enum conversion record_conversion(const struct record *r)
 {
     for (struct tag_walk walk = tags_begin(r->tags, r->end); tags_next(&walk);) {
-        if (walk.name != TAG_NAME('X', 'G') && walk.name != TAG_NAME('Y', 'D'))
+        if (!is_strand_tag(walk.name))
             continue;
         bool bismark = walk.name == TAG_NAME('X', 'G');
         if (walk.tag[TAG_TYPE] != 'Z' || walk.size != TAG_VALUE + (bismark ? 3 : 2))

@@ -4,6 +4,7 @@
 
 #include "record/cigar.h"
 #include "record/conversions.h"
+#include "record/mismatches.h"
 
 /* In order of preference. */
 enum mismatch_source { FROM_REFERENCE, FROM_MD, FROM_NM, FROM_CIGAR, FROM_NOWHERE };

@@ -2,8 +2,8 @@
 #ifndef BAMSIFT_RECORD_MD_H
 #define BAMSIFT_RECORD_MD_H
 
-#include "record/bases.h"
 #include "record/cigar.h"
+#include "record/mismatches.h"
 
 /* Text that is written, and compared with an older one as it comes. */
 struct md_writer {

@@ -48,10 +48,12 @@ SHARED uint32_t tag_size(const uint8_t *tag, const uint8_t *end)
     uint32_t room = (uint32_t)(end - tag), type = tag[TAG_TYPE];
     if (room <= TAG_VALUE)
         return 0;
-    uint64_t size = tag_type_size(type);
-    if (type == 'Z' || type == 'H')
-        size = text_length(tag + TAG_VALUE, room) + 1;
-    else if (type == 'B' && tag_type_size(tag[TAG_VALUE]))
+    /* For the commonest type, the next tag's place need not wait for a table. */
+    if (type == 'C')
+        return TAG_VALUE + 1;
+    uint64_t size =
+        type == 'Z' || type == 'H' ? text_length(tag + TAG_VALUE, room) + 1 : tag_type_size(type);
+    if (type == 'B' && tag_type_size(tag[TAG_VALUE]))
         size = 5 + (uint64_t)tag_type_size(tag[TAG_VALUE]) * load_u32(tag + TAG_VALUE + 1);
     return size && size <= room - TAG_VALUE ? (uint32_t)size + TAG_VALUE : 0;
 }

@@ -17,6 +17,9 @@ SHARED void profile_record(const struct work *work, uint32_t index)
     const struct census_work *census = &work->census;
     struct record r = batch_record(&work->batch, index);
     struct record_facts facts;
+    /* The next record, if it is a short read's. */
+    for (uint32_t ahead = 64; ahead <= 384; ahead += 64)
+        prefetch(r.end + ahead);
     uint32_t uses = r.flag & BAM_FUNMAP ? USE_UNMAPPED : 0;
     facts.totals = cigar_totals(&r);
     facts.group = 0;

@@ -2,6 +2,7 @@
 #ifndef BAMSIFT_STAGE_CENSUS_DEPTH_H
 #define BAMSIFT_STAGE_CENSUS_DEPTH_H
 
+#include "stage/field_rules.h"
 #include "stage/work.h"
 
 SHARED uint32_t coverage_uses(const struct coverage_rules *rules, const struct record *r,
@@ -50,34 +51,21 @@ SHARED void add_interval(struct interval_writer *out, int64_t start, int64_t end
         out->to[out->count - 1].end = out->end;
 }
 
-SHARED uint64_t sum_of_bytes(const uint8_t *bytes, uint32_t count)
-{
-    const uint64_t even = 0x00ff00ff00ff00ff;
-    uint64_t sum = 0;
-    for (uint32_t at = 0; at < count;) {
-        uint64_t lanes = 0;
-        for (uint32_t end = MIN_OF(at + 256, count); at < end; at += 8) {
-            uint64_t word = name_word(bytes, at, count);
-            lanes += (word & even) + (word >> 8 & even);
-        }
-        sum += lanes * 0x0001000100010001 >> 48;
-    }
-    return sum;
-}
-
 /* Positions [start, end) of an aligning operation. Bases without SEQ pass any quality. */
 SHARED void add_covered(struct interval_writer *out, const struct coverage_rules *rules,
-                        const struct record *r, const struct cigar_walk *op, int64_t start,
-                        int64_t end, uint32_t tag)
+                        const struct record *r, const struct scanned_read *read,
+                        const struct cigar_walk *op, int64_t start, int64_t end, uint32_t tag)
 {
     if (start >= end)
         return;
     const uint8_t *qualities = r->length ? r->qualities + op->base + (start - op->position) : NULL;
     if (!qualities || (rules->min_quality == 0 && rules->min_depth <= 1)) {
         add_interval(out, start, end, tag);
-        out->n_qualities += qualities ? (uint32_t)(end - start) : 0;
-        out->quality_sum +=
-            qualities && out->to ? sum_of_bytes(qualities, (uint32_t)(end - start)) : 0;
+        uint32_t count = qualities ? (uint32_t)(end - start) : 0;
+        bool summed = count == r->length && (read->uses & USE_CYCLES);
+        out->n_qualities += count;
+        if (out->to)
+            out->quality_sum += summed ? read->sums.qualities : sum_bytes(qualities, count);
         return;
     }
     for (int64_t at = start; at < end; at++) {
@@ -121,7 +109,7 @@ SHARED struct interval_writer write_intervals(const struct work *work, const str
         }
         if (stats)
             add_interval(&out, start, MIN_OF(piled_from, MIN_OF(end, limit)), stats);
-        add_covered(&out, rules, r, &op, MAX_OF(start, piled_from), MIN_OF(end, limit),
+        add_covered(&out, rules, r, read, &op, MAX_OF(start, piled_from), MIN_OF(end, limit),
                     read->group << TRACK_BITS | TRACK_COVERAGE | stats);
         if (stats)
             add_interval(&out, MAX_OF(start, limit), end, stats);

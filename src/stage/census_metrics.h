@@ -76,8 +76,9 @@ SHARED void count_for_metrics(const struct work *work, const struct record *r,
     }
     if (!record_is_aligned(r))
         return;
-    struct error_counts errors =
-        count_errors(r, &facts->totals, &work->genome, work->recipe.counting);
+    struct counting how = work->recipe.counting;
+    how.count_conversions |= !facts->tags.has_strand; /* saves looking for one again */
+    struct error_counts errors = count_errors(r, &facts->totals, &work->genome, how);
     facts->equals_reference =
         errors.source == FROM_REFERENCE && errors.mismatches + errors.converted == 0;
     count_cigar(group, &facts->totals, &errors);

@@ -8,7 +8,7 @@
 struct census_tags {
     const uint8_t *edits, *group, *gain;
     uint32_t group_length;
-    bool has_barcode;
+    bool has_barcode, has_strand;
 };
 
 SHARED uint32_t barcode_tag(uint32_t kind)
@@ -17,6 +17,12 @@ SHARED uint32_t barcode_tag(uint32_t kind)
            : kind == 1 ? TAG_NAME('C', 'R')
            : kind == 2 ? TAG_NAME('O', 'X')
                        : TAG_NAME('R', 'X');
+}
+
+SHARED bool is_barcode_tag(uint32_t name)
+{
+    return name == barcode_tag(0) || name == barcode_tag(1) || name == barcode_tag(2) ||
+           name == barcode_tag(3);
 }
 
 SHARED uint32_t barcode_quality_tag(uint32_t kind)
@@ -29,7 +35,7 @@ SHARED uint32_t barcode_quality_tag(uint32_t kind)
 
 SHARED struct census_tags find_census_tags(const struct record *r)
 {
-    struct census_tags tags = {NULL, NULL, NULL, 0, false};
+    struct census_tags tags = {NULL, NULL, NULL, 0, false, false};
     for (struct tag_walk walk = tags_begin(r->tags, r->end); tags_next(&walk);) {
         if (walk.name == TAG_NAME('N', 'M') && !tags.edits) {
             tags.edits = walk.tag;
@@ -38,9 +44,11 @@ SHARED struct census_tags find_census_tags(const struct record *r)
             tags.group_length = walk.size - TAG_VALUE - 1;
         } else if (walk.name == TAG_NAME('y', 'g')) {
             tags.gain = walk.tag;
+        } else if (is_strand_tag(walk.name)) {
+            tags.has_strand = true;
+        } else if (is_barcode_tag(walk.name)) {
+            tags.has_barcode = true;
         }
-        for (uint32_t kind = 0; kind < N_BARCODE_TAGS; kind++)
-            tags.has_barcode |= walk.name == barcode_tag(kind);
     }
     return tags;
 }

@@ -110,9 +110,14 @@ SHARED uint64_t sum_bytes(const uint8_t *bytes, uint32_t count)
 {
     const uint64_t even = 0x00ff00ff00ff00ff, gather = 0x0001000100010001;
     uint64_t sum = 0;
-    for (uint32_t at = 0; at < count; at += 8) {
-        uint64_t word = name_word(bytes, at, count);
-        sum += ((word & even) + (word >> 8 & even)) * gather >> 48;
+    /* The four 16-bit sums, and their total, hold 256 bytes. */
+    for (uint32_t at = 0; at < count;) {
+        uint64_t sums = 0;
+        for (uint32_t end = MIN_OF(at + 256, count); at < end; at += 8) {
+            uint64_t word = name_word(bytes, at, count);
+            sums += (word & even) + (word >> 8 & even);
+        }
+        sum += sums * gather >> 48;
     }
     return sum;
 }
