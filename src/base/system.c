@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
@@ -13,55 +14,67 @@
 
 enum { HUGE_PAGES_FROM = 4 << 20, SMALLEST_PAGE = 4096 };
 
+/* Plain descriptors, since a run of a few milliseconds would notice streams. */
+static void read_small_file(const char *path, char *text, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+    text[MAX_OF(length, 0)] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
 /* The number in a control file, divided by a second one if there is one. 0 stands for no limit. */
 static double read_limit(const char *folder, const char *name)
 {
-    char path[PATH_MAX + 64], text[64] = "";
+    char path[PATH_MAX + 64], text[64], *rest;
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    char *rest = fgets(text, sizeof text, file);
-    fclose(file);
-    if (!rest)
-        return 0;
+    read_small_file(path, text, sizeof text);
     double amount = strtod(text, &rest), period = strtod(rest, NULL);
     return amount <= 0 ? 0 : period > 0 ? amount / period : amount;
 }
 
-static double cpu_limit(const char *folder)
+/* `unified` is for version 2 of cgroups. */
+static double cpu_limit(const char *folder, bool unified)
 {
-    double period = read_limit(folder, "cpu.cfs_period_us");
-    return period > 0 ? read_limit(folder, "cpu.cfs_quota_us") / period
-                      : read_limit(folder, "cpu.max");
+    double quota = read_limit(folder, unified ? "cpu.max" : "cpu.cfs_quota_us");
+    return unified || quota == 0 ? quota : quota / read_limit(folder, "cpu.cfs_period_us");
 }
 
-static double memory_limit(const char *folder)
+static double memory_limit(const char *folder, bool unified)
 {
-    double limit = read_limit(folder, "memory.max");
-    return limit > 0 ? limit : read_limit(folder, "memory.limit_in_bytes");
+    return read_limit(folder, unified ? "memory.max" : "memory.limit_in_bytes");
 }
 
-/* Lowers `most` to the tightest limit of this process's cgroup and those above it. */
-static double cgroup_limit(const char *controller, double (*limit_of)(const char *), double most)
+static bool lists_word(const char *list, const char *word)
 {
-    FILE *groups = fopen("/proc/self/cgroup", "re");
-    if (!groups)
-        return most;
-    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, groups);) {
-        char *rest = line, folder[PATH_MAX];
-        strsep(&rest, ":");
-        const char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
-        if (!group || (*controllers && !strstr(controllers, controller)))
+    char padded_list[256], padded_word[32];
+    snprintf(padded_list, sizeof padded_list, ",%s,", list);
+    snprintf(padded_word, sizeof padded_word, ",%s,", word);
+    return strstr(padded_list, padded_word);
+}
+
+/* Lowers `most` to the tightest limit of this process's cgroup and those above it. The unified
+ * hierarchy is listed last, and has the controllers that no other has. */
+static double cgroup_limit(const char *controller, double (*limit_of)(const char *, bool),
+                           double most)
+{
+    char text[2 * PATH_MAX], folder[PATH_MAX];
+    read_small_file("/proc/self/cgroup", text, sizeof text);
+    for (char *lines = text, *line; (line = strsep(&lines, "\n"));) {
+        strsep(&line, ":");
+        const char *controllers = strsep(&line, ":");
+        if (!line || (*controllers && !lists_word(controllers, controller)))
             continue;
-        snprintf(folder, sizeof folder, "/sys/fs/cgroup/%s%s", controllers, group);
+        snprintf(folder, sizeof folder, "/sys/fs/cgroup/%s%s", controllers,
+                 strcmp(line, "/") ? line : "");
         for (; strcmp(folder, "/sys/fs") != 0; *strrchr(folder, '/') = '\0') {
-            double limit = limit_of(folder);
+            double limit = limit_of(folder, !*controllers);
             if (limit > 0 && limit < most)
                 most = limit;
         }
+        break;
     }
-    fclose(groups);
     return most;
 }
 
@@ -75,8 +88,12 @@ int system_cpus(void)
 
 uint64_t system_memory(void)
 {
-    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return (uint64_t)cgroup_limit("memory", memory_limit, installed);
+    static _Atomic uint64_t known;
+    if (!known) {
+        double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+        known = (uint64_t)cgroup_limit("memory", memory_limit, installed);
+    }
+    return known;
 }
 
 double system_seconds(void)
