@@ -145,6 +145,23 @@ def test_optical_duplicates(bamsift, tmp_path):
     assert int(summary["duplicate_pairs"]) == len(names) - 1
 
 
+def test_rounds_may_end_inside_a_pile(bamsift, tmp_path):
+    """Each tile has a row of spots, of which every other one is near the one before it."""
+    rng = random.Random(4)
+    names = [f"m:1:c:1:{i % 7}:{i // 14 * 1000 + i // 7 % 2}:5" for i in range(14000)]
+    pile = [
+        Record(name, flag, 0, at, 60, [(1, "M")], "A", bytes([30 if name == names[77] else 20]))
+        for name in names
+        for flag, at in ((0x41, 5), (0x91, 50))
+    ]
+    pile += [Record(f"{at}.{i}", 0, 0, at, 60, [(1, "M")]) for at in (5, 9) for i in range(9000)]
+    rng.shuffle(pile)
+    options = "--optical-distance 100 --qc qc --memory 500K --batch-size 20K -@ 2"
+    kept = {r.name for r in ours(bamsift, tmp_path, pile, options) if not r.flag & DUPLICATE}
+    assert kept == {names[77], next(r.name for r in pile if r.name.startswith("9."))}
+    assert read_summary(tmp_path / "qc.summary.tsv")["optical_duplicate_pairs"] == "7000"
+
+
 def test_rules_see_the_new_flags(bamsift, tmp_path, records):
     rules = "-F 0x600 --pairs both --sort name"
     Bam(CONTIGS, ours(bamsift, tmp_path, records), HEADER).write(tmp_path / "marked.bam")

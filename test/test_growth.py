@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import Bam, Record, bgzf, read_summary
+from helpers import Bam, Record, bgzf, read_bam, read_summary
 
 EVERYTHING = "filter in.bam --mark-duplicates --pairs both --sort coordinate --write-index "
 EVERYTHING += "--qc qc -u -o out.bam"
@@ -21,7 +21,7 @@ def read(contig=0, **tags):
 
 
 def test_great_depth_at_one_place(run_within, tmp_path):
-    depth, before, after = 300000, *read().encode().split(b"NAMENAME")
+    depth, before, after = 400000, *read().encode().split(b"NAMENAME")
     body = b"".join(b"%s%08d%s" % (before, i, after) for i in range(depth))
     (tmp_path / "in.bam").write_bytes(bgzf(Bam({"a": 100}, []).encode() + body, level=0))
     run_within(60, "qc -o qc in.bam")
@@ -29,6 +29,8 @@ def test_great_depth_at_one_place(run_within, tmp_path):
     assert (int(covered), float(mean_depth)) == (20, depth * 20 / 100)
     run_within(80, EVERYTHING + " --memory 60M")
     assert f"{depth - 1} + 0 duplicates" in (tmp_path / "qc.flagstat").read_text()
+    run_within(25, "filter in.bam --mark-duplicates -F 0x400 -o out.bam --memory 25M")
+    assert len(read_bam(tmp_path / "out.bam").records) == 1
 
 
 def test_ten_thousand_read_groups(bamsift, run_within, tmp_path):

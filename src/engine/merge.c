@@ -28,7 +28,8 @@ static int fetch_order(struct store *store, const struct holding *fences, struct
             return -1;
         for (size_t i = 0; i < count; last_key = keys[i++]) {
             merge->order[first + i] = (uint32_t)pages[i];
-            merge->can_begin[first + i] = store->sorted.kind < KEYED_NOTES || keys[i] != last_key;
+            merge->can_begin[first + i] =
+                keys[i] != last_key || !stay_together(store->sorted.kind, keys[i]);
         }
     }
     return 0;
@@ -215,7 +216,8 @@ static int load_pages_step(void *argument, struct error *error)
     return device_wait(device, error);
 }
 
-/* Narrows the sorted items to those that are this round's. */
+/* Narrows the sorted items to those that are this round's. The one before them is the last of the
+ * round before, because that lies in some run's latest page. */
 static int trim_to_bounds(struct store *store, struct error *error)
 {
     struct device *device = &store->engine->device;
@@ -236,6 +238,7 @@ static int trim_to_bounds(struct store *store, struct error *error)
     sorted->sorted.keys += bounds[2];
     sorted->sorted.handles += bounds[2];
     sorted->n_sorted = bounds[3] - bounds[2];
+    sorted->continues = bounds[2] > 0;
     return 0;
 }
 

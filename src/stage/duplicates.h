@@ -176,7 +176,8 @@ SHARED bool read_coordinate(const uint64_t *name, uint32_t at, uint64_t *value)
     return found;
 }
 
-/* Illumina's names end in tile:x:y, perhaps with a UMI after them, and have 4, 5, 7 or 8 fields. */
+/* Illumina's names end in tile:x:y, perhaps with a UMI after them, and have 4, 5, 7 or 8 fields.
+ * A copy is compared with several before it, so those of one place and tile stay together. */
 SHARED void place_on_tile(struct item_maker *maker, struct place place, const uint64_t *name)
 {
     uint32_t n_colons = 0, at_x = 0, at_y = 0;
@@ -195,6 +196,8 @@ SHARED void place_on_tile(struct item_maker *maker, struct place place, const ui
         return;
     for (uint32_t i = 0; i < at_x; i++)
         tile = hash_word(tile, name_byte(name, i));
+    note[PLACE_END] =
+        (uint64_t)1 << TOGETHER_BIT | hash_word(tile, place.end) >> (64 - TOGETHER_BIT);
     note[PLACE_RANK] = tile;
     note[PLACE_TIE] = x << 32 | y;
 }
@@ -254,9 +257,10 @@ SHARED void note_places(const struct work *work, uint32_t index)
 }
 
 /* The note before sorted note `place`, if their keys agree up to word `last`. */
-SHARED const uint64_t *like_one_before(const struct holding *holding, uint64_t place, uint32_t last)
+SHARED const uint64_t *like_one_before(const struct holding *holding, int64_t place, uint32_t last)
 {
-    if (place == 0 || holding->sorted.keys[place - 1] != holding->sorted.keys[place])
+    if ((place == 0 && !holding->continues) ||
+        holding->sorted.keys[place - 1] != holding->sorted.keys[place])
         return NULL;
     const uint64_t *note = item_words(holding->sorted.handles[place]);
     const uint64_t *before = item_words(holding->sorted.handles[place - 1]);
@@ -267,7 +271,7 @@ SHARED const uint64_t *like_one_before(const struct holding *holding, uint64_t p
 }
 
 /* Whether a copy on the same tile, with no greater x, is within the distance in both x and y. */
-SHARED bool is_optical(const struct work *work, uint64_t place, uint64_t spot)
+SHARED bool is_optical(const struct work *work, int64_t place, uint64_t spot)
 {
     const int64_t distance = work->recipe.duplicates.optical_distance;
     for (const uint64_t *near; (near = like_one_before(&work->holding, place--, PLACE_RANK));) {
@@ -283,7 +287,8 @@ SHARED bool is_optical(const struct work *work, uint64_t place, uint64_t spot)
 SHARED void judge_place(const struct work *work, uint32_t index)
 {
     const uint64_t *note = item_words(sorted_handle(&work->holding, index, 3));
-    uint64_t place = work->holding.first + index, kind = note[PLACE_MATE] >> KIND_SHIFT;
+    int64_t place = (int64_t)(work->holding.first + index);
+    uint64_t kind = note[PLACE_MATE] >> KIND_SHIFT;
     struct library_counts *counts = &work->joining.libraries[note[PLACE_POOL] >> LIBRARY_SHIFT];
     if (kind == PLACE_ON_TILE && is_optical(work, place, note[PLACE_TIE]))
         count_one(&counts->optical_pairs);

@@ -13,11 +13,17 @@ enum item_kind {
     RECORDS_AS_GIVEN,
     RECORDS_BY_COORDINATE,
     KEYED_RECORDS, /* a record follows the key */
-    KEYED_NOTES,   /* those whose keys begin with the same word are never parted */
-    HASHED_NOTES,  /* the same, with one word of HASH_BITS for a key */
+    KEYED_NOTES,
+    HASHED_NOTES, /* with one word of HASH_BITS for a key */
 };
 
-enum { HASH_BITS = 33 };
+enum { HASH_BITS = 33, TOGETHER_BIT = 62 };
+
+/* Whether all the items whose keys begin with this word come back in one round. */
+SHARED bool stay_together(enum item_kind kind, uint64_t key)
+{
+    return kind == HASHED_NOTES || (kind == KEYED_NOTES && key >> TOGETHER_BIT & 1);
+}
 
 /* Sorted items are dealt into batches in groups of this many. */
 enum { SORT_GROUP = 16 };
@@ -36,6 +42,7 @@ struct holding {
     enum item_kind kind;
     struct item_columns sorted;
     uint64_t n_sorted, first; /* the pass's item 0 is this far into them */
+    bool continues;           /* the round before dealt the item at index -1 */
     bool unwrap;              /* gather the records without their keys */
 
     uint8_t *room; /* for new items; NULL while they are only being sized */

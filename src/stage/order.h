@@ -161,8 +161,8 @@ SHARED void list_page(const struct work *work, uint32_t index)
         list_item(work, page->first_item + i, item, work->holding.kind);
 }
 
-/* bounds[0] and bounds[1] are handles. Their places among the sorted items follow them; notes move
- * back to the first whose key begins alike. */
+/* bounds[0] and bounds[1] are handles. Their places among the sorted items follow them, moved
+ * back over those that they stay together with. */
 SHARED void find_bounds(const struct work *work, uint32_t index)
 {
     const struct holding *holding = &work->holding;
@@ -171,7 +171,8 @@ SHARED void find_bounds(const struct work *work, uint32_t index)
         uint64_t place = holding->first + index;
         if (holding->sorted.handles[place] != holding->bounds[side])
             continue;
-        while (holding->kind >= KEYED_NOTES && place > 0 && keys[place - 1] == keys[place])
+        while (place > 0 && keys[place - 1] == keys[place] &&
+               stay_together(holding->kind, keys[place]))
             place--;
         holding->bounds[2 + side] = place;
     }
