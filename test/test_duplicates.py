@@ -86,6 +86,13 @@ def test_the_marks_are_samtools(bamsift, samtools, tmp_path, records, options):
     assert got == expected
 
 
+def test_a_barcode_tag_that_no_read_has(bamsift, tmp_path, records):
+    last = Record("last", 0, 0, 5, 60, [(9, "M")], tags={"UB": ("Z", "A")})
+    assert ours(bamsift, tmp_path, [Record("unmapped", 4)], "--barcode-tag UB")
+    assert ours(bamsift, tmp_path, [*records, last], "--barcode-tag UB --batch-size 20K")
+    assert "tag BU" in bamsift.fails("filter --mark-duplicates --barcode-tag BU -o out.bam in.bam")
+
+
 def test_order_and_memory_change_no_pair(bamsift, tmp_path, records):
     whole = {r.name for r in records if r.flag & 0x80} - {r.name for r in records if r.flag & 4}
     shuffled = random.Random(1).sample(records, len(records))

@@ -128,10 +128,11 @@ def test_grouped_cannot_be_in_coordinate_order(bamsift, tmp_path):
     assert read_bam(bamsift("filter --pairs both in.bam").stdout).records == []
 
 
+@pytest.mark.parametrize("mode", ["both", "either"])
 @pytest.mark.parametrize("batch", ["1", "8M"])
-def test_a_header_that_wrongly_calls_mates_adjacent_loses_no_read(bamsift, tmp_path, batch):
+def test_a_header_that_wrongly_calls_mates_adjacent_loses_no_read(bamsift, tmp_path, batch, mode):
     records = [Record(f"r{i}", flag, seq="A") for flag in (77, 141) for i in range(3000)]
     Bam({}, records, "@HD\tVN:1.6\tGO:query\n").write(tmp_path / "in.bam")
     assert "not adjacent" in bamsift.fails(
-        "filter --pairs both -o out.bam in.bam --batch-size", batch
+        "filter -o out.bam in.bam --pairs", mode, "--batch-size", batch
     )

@@ -65,9 +65,7 @@ int sweep_step(void *slot, struct error *error)
 int count_split_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
-    struct counted_batch batch = {batch_on_host(&slot->device, &slot->work.batch, slot->input_size,
-                                                &slot->plain, &slot->offsets),
-                                  slot->input_size, slot->first_record};
+    struct counted_batch batch = {fetch_input(slot), slot->input_size, slot->first_record};
     return device_wait(&slot->device, error)
                ? -1
                : split_count(slot->engine->surveys[SIDE_INPUT].split, &batch, error);

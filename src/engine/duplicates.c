@@ -15,11 +15,18 @@ static int validate_step(void *argument, struct error *error)
 static int note_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
-    const struct engine *engine = slot->engine;
-    slot->work.joining.groups = engine->libraries.groups;
-    slot->work.joining.groups.words = engine->group_names.data;
-    slot->work.joining.library_of_group = engine->library_numbers.data;
-    return note_records(slot, PASS_note_ends, error);
+    struct engine *engine = slot->engine;
+    struct joining *joining = &slot->work.joining;
+    joining->groups = engine->libraries.groups;
+    joining->groups.words = engine->group_names.data;
+    joining->library_of_group = engine->library_numbers.data;
+    joining->seeks_barcode = engine->recipe.duplicates.barcode_tag && !engine->barcode_seen;
+    if (note_records(slot, PASS_note_ends, error) ||
+        (joining->seeks_barcode && fetch_status(slot, error)))
+        return -1;
+    if (slot->status.any_barcode)
+        engine->barcode_seen = true;
+    return 0;
 }
 
 static int note_places_step(void *argument, struct error *error)
@@ -62,32 +69,36 @@ static int share_libraries(struct engine *engine, struct error *error)
     return device_wait(device, error);
 }
 
+/* Without the tag, reads of different molecules would be marked as copies. */
+static int check_barcode_seen(const struct engine *engine, struct error *error)
+{
+    uint32_t tag = engine->recipe.duplicates.barcode_tag;
+    uint64_t examined = 0;
+    for (uint32_t i = 0; i < engine->libraries.count; i++)
+        examined += engine->libraries.counts[i].pairs + engine->libraries.counts[i].singles;
+    if (!tag || engine->barcode_seen || examined == 0)
+        return 0;
+    return fail(error, "%s: no mapped read has the tag %c%c that --barcode-tag names",
+                source_name(engine->source), tag & 0xff, tag >> 8);
+}
+
 int cross_duplicate_barrier(struct engine *engine, struct route *route, struct error *error)
 {
     add_step(route, "check records", validate_step, ON_DEVICE);
-    if (share_libraries(engine, error) || prepare_replay(engine, route, error))
+    if (share_libraries(engine, error) ||
+        collect_notes(engine, route, "duplicates", note_step, 2, &engine->duplicate_marks, error))
         return -1;
-    struct store *by_name = route->into[0] = store_new(engine, HASHED_NOTES, 2);
-    if (!by_name)
-        return fail_memory(error);
-    add_step(route, "duplicates", note_step, ON_DEVICE);
-    if (run_route(engine, route, error) || make_marks(engine, &engine->duplicate_marks, error))
-        return -1;
-
-    route_from_store(route, by_name, "duplicates");
     struct store *by_place = route->into[0] = store_new(engine, KEYED_NOTES, 1);
     if (!by_place)
         return fail_memory(error);
     add_step(route, "duplicates", note_places_step, ON_DEVICE);
-    if (run_route(engine, route, error))
+    if (use_up_notes(engine, route, error))
         return -1;
-    store_free(by_name);
 
     route_from_store(route, by_place, "duplicates");
     add_step(route, "duplicates", judge_places_step, ON_DEVICE);
-    if (run_route(engine, route, error))
+    if (use_up_notes(engine, route, error) || check_barcode_seen(engine, error))
         return -1;
-    store_free(by_place);
     route_from_replay(engine, route);
     return 0;
 }

@@ -159,6 +159,7 @@ struct engine {
     uint64_t n_first_time; /* the records that it had */
     struct buffer duplicate_marks, mate_marks;
     bool mates_adjacent;
+    _Atomic bool barcode_seen;
     kstring_t held_back; /* records whose mates may begin the next batch */
     struct libraries libraries;
     struct buffer group_names, library_numbers;
@@ -219,6 +220,8 @@ step_function rename_step;
 /* judge.c */
 step_function check_step, expression_step, count_errors_step, snake_step, rescore_step,
     describe_step, list_step;
+/* The slot's input batch, which is in host memory after a wait. */
+struct batch fetch_input(struct slot *slot);
 /* Has one pass propose at most `most` pairs, and another fill them. */
 CHECKED int make_pairs(struct slot *slot, size_t most, enum pass propose, enum pass fill,
                        struct error *error);
@@ -248,14 +251,19 @@ step_function set_aside_step, cut_rejects_step, encode_rejects_step, write_rejec
 CHECKED int finish_rejects(struct engine *engine, struct error *error);
 /* sorter.c: runs the route so far into the sort, and begins a new one after it. */
 CHECKED int cross_sort_barrier(struct engine *engine, struct route *route, struct error *error);
-/* replay.c. The first sees to it that the route's input can come again, and the second begins a
- * route on which it does. */
-CHECKED int prepare_replay(struct engine *engine, struct route *route, struct error *error);
+/* replay.c. Runs the route so far into a store of notes, which takes one part in `parts` of the
+ * room, and sees to it that the input can come again. Then it clears a mark for each record, and
+ * begins a route that deals the notes by name. */
+CHECKED int collect_notes(struct engine *engine, struct route *route, const char *stage,
+                          step_function *note_step, int parts, struct buffer *marks,
+                          struct error *error);
+/* Runs a route from a store, and frees that. */
+CHECKED int use_up_notes(struct engine *engine, struct route *route, struct error *error);
+/* Begins a route on which the input comes again. */
 void route_from_replay(struct engine *engine, struct route *route);
 /* Has a pass leave notes on the batch's records in the route's first store. */
 CHECKED int note_records(struct slot *slot, enum pass pass, struct error *error);
 size_t marks_size(uint64_t n_records);
-CHECKED int make_marks(struct engine *engine, struct buffer *marks, struct error *error);
 void use_marks(struct slot *slot, const struct buffer *marks);
 /* duplicates.c and mates.c. After these barriers, the new route replays the input. */
 CHECKED int cross_duplicate_barrier(struct engine *engine, struct route *route,
@@ -274,7 +282,7 @@ CHECKED int finish_input_index(struct engine *engine, struct error *error);
 /* census.c */
 step_function number_step, count_input_step, count_output_step, overlaps_step, place_step,
     join_step, sweep_step, count_split_step;
-/* orphans.c: follows the joining of a batch of adjacent mates. */
+/* orphans.c: follows the joining of a batch of adjacent mates, and waits for the device. */
 CHECKED int check_orphans(struct slot *slot, struct error *error);
 void free_orphans(struct orphans *orphans);
 /* gather.c */

@@ -15,12 +15,10 @@ int check_step(void *argument, struct error *error)
     return fetch_status(slot, error) ? -1 : provide_bases(slot, error);
 }
 
-/* The batch and its verdicts, which are in host memory after a wait. */
-static struct batch fetch_judged(struct slot *slot, const uint8_t **verdicts)
+struct batch fetch_input(struct slot *slot)
 {
     struct device *device = &slot->device;
     uint32_t count = slot->work.batch.count;
-    *verdicts = buffer_fetch(device, &slot->verdicts, count);
     return (struct batch){buffer_fetch(device, &slot->plain, slot->input_size),
                           buffer_fetch(device, &slot->offsets, count * sizeof(uint32_t)), count};
 }
@@ -30,8 +28,8 @@ int expression_step(void *argument, struct error *error)
     struct slot *slot = argument;
     struct device *device = &slot->device;
     struct work *work = &slot->work;
-    const uint8_t *verdicts;
-    struct batch batch = fetch_judged(slot, &verdicts);
+    struct batch batch = fetch_input(slot);
+    const uint8_t *verdicts = buffer_fetch(device, &slot->verdicts, batch.count);
     uint8_t *holds = buffer_stage(device, &slot->expression_holds, batch.count);
     if (device_wait(device, error) ||
         expression_judge(slot->engine->expression, &batch,
@@ -139,7 +137,8 @@ int describe_step(void *argument, struct error *error)
                                   .of_fastq = source_fastq(slot->engine->source)};
     judged.screen = &slot->engine->screen;
     judged.hits = slot->hits;
-    judged.batch = fetch_judged(slot, &judged.verdicts);
+    judged.batch = fetch_input(slot);
+    judged.verdicts = buffer_fetch(device, &slot->verdicts, count);
     judged.measures = buffer_fetch(device, &slot->measures, count * sizeof(struct measure));
     return device_wait(device, error)
                ? -1

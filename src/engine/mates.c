@@ -54,19 +54,11 @@ static int join_mates_step(void *argument, struct error *error)
 
 int cross_pair_barrier(struct engine *engine, struct route *route, struct error *error)
 {
-    if (prepare_replay(engine, route, error))
+    if (collect_notes(engine, route, "pairs", note_step, 1, &engine->mate_marks, error))
         return -1;
-    struct store *notes = route->into[0] = store_new(engine, HASHED_NOTES, 1);
-    if (!notes)
-        return fail_memory(error);
-    add_step(route, "pairs", note_step, ON_DEVICE);
-    if (run_route(engine, route, error) || make_marks(engine, &engine->mate_marks, error))
-        return -1;
-    route_from_store(route, notes, "pairs");
     add_step(route, "pairs", join_mates_step, ON_DEVICE);
-    if (run_route(engine, route, error))
+    if (use_up_notes(engine, route, error))
         return -1;
-    store_free(notes);
     route_from_replay(engine, route);
     return 0;
 }
@@ -143,7 +135,7 @@ static int join_adjacent_mates(struct slot *slot, struct error *error)
         return -1;
     work->holding = (struct holding){.sorted = work->holding.made, .n_sorted = count};
     device_run(&slot->device, PASS_judge_template, work, count);
-    return check_orphans(slot, error);
+    return 0;
 }
 
 int mates_step(void *argument, struct error *error)
@@ -154,5 +146,6 @@ int mates_step(void *argument, struct error *error)
     else if (join_adjacent_mates(slot, error))
         return -1;
     device_run(&slot->device, PASS_apply_mate_mark, &slot->work, slot->work.batch.count);
-    return device_wait(&slot->device, error);
+    return slot->engine->mates_adjacent ? check_orphans(slot, error)
+                                        : device_wait(&slot->device, error);
 }

@@ -1,5 +1,6 @@
 /* A header may say that mates are adjacent when they are not, as samtools merge and cat leave it.
- * Both would be dropped as orphans, so two orphans that are each other's mates stop the run. */
+ * Each would be judged without the other, so two orphans that are each other's mates stop the run.
+ */
 #include <htslib/khash.h>
 
 #include "engine/store.h"
@@ -44,8 +45,7 @@ int check_orphans(struct slot *slot, struct error *error)
         first++;
     if (first == count)
         return 0;
-    struct batch batch =
-        batch_on_host(device, &fetched.batch, slot->input_size, &slot->plain, &slot->offsets);
+    struct batch batch = fetch_input(slot);
     int status = device_wait(device, error);
     pthread_mutex_lock(&slot->engine->lock);
     for (uint32_t i = first; i < count && status == 0; i++) {

@@ -8,7 +8,7 @@ static int spool_step(void *argument, struct error *error)
     return store_records(slot->engine->spool, slot, 0, slot->input_size, error);
 }
 
-int prepare_replay(struct engine *engine, struct route *route, struct error *error)
+static int prepare_replay(struct engine *engine, struct route *route, struct error *error)
 {
     /* Records inflate about five times, and may take a third of the room. */
     bool large = engine->input_size > engine->room.held / 15;
@@ -81,7 +81,7 @@ size_t marks_size(uint64_t n_records)
     return (n_records / MARKS_IN_A_WORD + 1) * sizeof(uint32_t);
 }
 
-int make_marks(struct engine *engine, struct buffer *marks, struct error *error)
+static int make_marks(struct engine *engine, struct buffer *marks, struct error *error)
 {
     buffer_cleared(&engine->device, marks, marks_size(engine->n_records));
     engine->room.held -= MIN_OF(marks->capacity, engine->room.held / 2);
@@ -98,4 +98,27 @@ int note_records(struct slot *slot, enum pass pass, struct error *error)
 {
     slot->work.joining.first_record = slot->first_record;
     return make_items(&slot->route->into[0]->heap, slot, pass, slot->work.batch.count, NULL, error);
+}
+
+int collect_notes(struct engine *engine, struct route *route, const char *stage,
+                  step_function *note_step, int parts, struct buffer *marks, struct error *error)
+{
+    if (prepare_replay(engine, route, error))
+        return -1;
+    struct store *notes = route->into[0] = store_new(engine, HASHED_NOTES, parts);
+    if (!notes)
+        return fail_memory(error);
+    add_step(route, stage, note_step, ON_DEVICE);
+    if (run_route(engine, route, error) || make_marks(engine, marks, error))
+        return -1;
+    route_from_store(route, notes, stage);
+    return 0;
+}
+
+int use_up_notes(struct engine *engine, struct route *route, struct error *error)
+{
+    if (run_route(engine, route, error))
+        return -1;
+    store_free(route->from);
+    return 0;
 }

@@ -83,9 +83,12 @@ SHARED void note_ends(const struct work *work, uint32_t index)
         note[READ_END] =
             end_key(r.contig, record_end_position(&r) - 1 + clipped_from(last_op, -4, r.n_cigar));
         note[READ_RANK] = (uint64_t)quality_score(&r) << 32 | (uint32_t)r.position;
+        uint64_t barcode = hash_tag(&r, work->recipe.duplicates.barcode_tag);
         note[READ_POOL] = (uint64_t)work->joining.library_of_group[note[READ_GROUP]]
                               << LIBRARY_SHIFT |
-                          hash_tag(&r, work->recipe.duplicates.barcode_tag) >> LIBRARY_BITS;
+                          barcode >> LIBRARY_BITS;
+        if (barcode && work->joining.seeks_barcode)
+            keep_largest(&work->status->any_barcode, 1);
     }
     items_end(&maker, index);
 }

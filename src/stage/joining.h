@@ -26,6 +26,7 @@ struct joining {
     uint64_t first_record;  /* the number of the batch's first */
     uint32_t *marks;        /* MARK_BITS for each record */
     bool adjacent;          /* notes are taken in the input's order, unsorted */
+    bool seeks_barcode;     /* no read with the barcode tag has been met yet */
     struct name_set groups; /* these three are as in struct libraries */
     const uint32_t *library_of_group;
     struct library_counts *libraries;

@@ -4,6 +4,7 @@
 
 #include "stage/templates.h"
 
+/* Under --pairs either, MATE_ABSENT fails no record, and serves to find parted mates. */
 enum mate_mark { JUDGED_ALONE, MATE_RESCUES, MATE_FAILED, MATE_ABSENT };
 
 SHARED void note_verdict(const struct work *work, uint32_t index)
@@ -35,7 +36,7 @@ SHARED void judge_template(const struct work *work, uint32_t index)
             continue;
         if (kept && complete && noted_primary(note) && !noted_good(note))
             leave_mark(work, noted_number(note), MATE_RESCUES);
-        else if (both && !complete)
+        else if (!complete && (both || noted_primary(note)))
             leave_mark(work, noted_number(note), MATE_ABSENT);
         else if (!kept && noted_good(note))
             leave_mark(work, noted_number(note), MATE_FAILED);
@@ -47,7 +48,7 @@ SHARED void apply_mate_mark(const struct work *work, uint32_t index)
     uint32_t mark = mark_of(work, index);
     if (mark == MATE_RESCUES && work->verdicts[index] != RULE_FLAGS)
         set_failures(work, index, 0);
-    else if (mark >= MATE_FAILED)
+    else if (mark == MATE_FAILED || (mark == MATE_ABSENT && work->recipe.pairs == PAIRS_BOTH))
         add_failures(work, index, RULE_BIT(mark == MATE_FAILED ? RULE_MATE : RULE_ORPHAN));
 }
 

@@ -57,7 +57,8 @@ enum record_fault {
 struct status {
     uint64_t fault; /* inverted, so that 0 is none and the largest is the earliest record's */
     uint64_t n_wanted, n_pairs, arena_size;
-    uint64_t verdicts[N_VERDICTS], n_unchecked, n_corrected, any_renamed, any_converted;
+    uint64_t verdicts[N_VERDICTS], n_unchecked, n_corrected, any_renamed, any_converted,
+        any_barcode;
 };
 
 struct measure {
