@@ -5,7 +5,7 @@
 /* What a slot's buffers and scratch come to at worst, in batches. */
 enum { CPU_SLOT = 7, CPU_CENSUS = 4, GPU_SLOT = 16, GPU_SLOT_ON_HOST = 4 };
 
-enum { MOST_READ_AHEAD = 64 << 20 };
+enum { MOST_READ_AHEAD = 64 << 20, SLIGHT_BATCH = 16 << 10 };
 enum { PROGRAM_SIZE = 12 << 20, CUDA_SIZE = 128 << 20, SMALLEST_GPU_BATCH = 1 << 20 };
 
 static uint64_t left_after(uint64_t whole, uint64_t taken)
@@ -34,12 +34,27 @@ static uint64_t census_size(const struct engine *engine, uint64_t working)
     return size;
 }
 
+/* In a run of a few milliseconds, touching fresh memory and starting threads cost more than the
+ * work. Compression is the exception. */
+static bool is_slight(const struct engine *engine)
+{
+    enum { LARGEST_SLIGHT_INPUT = 256 << 10 };
+    const struct sink *sink = &engine->sink;
+    bool compresses = sink->output && sink->kind == SINK_BLOCKS && sink->level > 0;
+    return engine->input_size <= LARGEST_SLIGHT_INPUT && !compresses && !engine->recipe.rescore &&
+           !engine->recipe.screen.wanted && !engine->plan->batch_size;
+}
+
 static void divide_for_cpu(struct engine *engine, uint64_t memory, int *n_slots)
 {
     int threads = engine->plan->threads;
+    if (is_slight(engine))
+        engine->batch_size = SLIGHT_BATCH;
     uint64_t batch = MAX_OF(engine->batch_size, BLOCK_MAX_SIZE);
     uint64_t slot_size = CPU_SLOT * batch + census_size(engine, CPU_CENSUS * batch);
-    *n_slots = (int)clamp_i64((int64_t)(memory / 3 / slot_size), 2, 2 * (int64_t)threads);
+    *n_slots = is_slight(engine)
+                   ? 1
+                   : (int)clamp_i64((int64_t)(memory / 3 / slot_size), 2, 2 * (int64_t)threads);
     engine->room.held =
         left_after(memory, PROGRAM_SIZE + *n_slots * slot_size + threads * thread_size(engine));
 }

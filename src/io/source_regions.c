@@ -210,14 +210,26 @@ int read_region_record(struct source *source)
     return -1;
 }
 
+static uint64_t weigh_iterator(hts_itr_t *iterator, uint64_t file_size)
+{
+    struct query query = {.iterator = iterator};
+    uint64_t size = 0;
+    for (uint64_t from, until; iterator && take_stretch(&query, &from, &until);)
+        size += MIN_OF(until >> 16, file_size) - MIN_OF(from >> 16, file_size);
+    return size;
+}
+
 uint64_t weigh_regions(const struct source *source)
 {
-    struct query copy = *source->query;
-    uint64_t size = 0, file_size = (uint64_t)source->file_size;
-    for (uint64_t from, until; copy.iterator && take_stretch(&copy, &from, &until);)
-        size += MIN_OF(until >> 16, file_size) - MIN_OF(from >> 16, file_size);
-    /* Regions still to be looked up are taken to be like the first. */
-    return MIN_OF(size * (copy.n_spans - copy.asked.count + 1), file_size);
+    const struct query *query = source->query;
+    uint64_t file_size = (uint64_t)source->file_size,
+             size = weigh_iterator(query->iterator, file_size);
+    for (uint32_t i = query->asked.count; i < query->n_spans && size < file_size; i++) {
+        hts_itr_t *iterator = iterate_over(source, &(struct regions){query->spans + i, 1});
+        size += weigh_iterator(iterator, file_size);
+        hts_itr_destroy(iterator);
+    }
+    return MIN_OF(size, file_size);
 }
 
 int open_regions(struct source *source, struct error *error)
