@@ -32,4 +32,14 @@ bench_bamsift_simulate_SOURCES = \
 bench_bamsift_simulate_CFLAGS = $(AM_CFLAGS)
 bench_bamsift_simulate_LDADD = $(HTS_LIBS) $(DEFLATE_LIBS) -lpthread -lm
 
-EXTRA_DIST += bench/run bench/fastq.py bench/jobs.py bench/sequences.py
+noinst_PROGRAMS += bench/bamsift-repeat
+bench_bamsift_repeat_SOURCES = bench/repeat.c
+bench_bamsift_repeat_LDADD = $(HTS_LIBS)
+
+# Needs parasail and edlib, so it is built only by name.
+EXTRA_PROGRAMS = bench/bamsift-peers
+bench_bamsift_peers_SOURCES = bench/peers.c
+bench_bamsift_peers_LDADD = -lparasail -ledlib -lpthread
+
+EXTRA_DIST += bench/run bench/cells.py bench/digests.py bench/fastq.py bench/inputs.py \
+	bench/jobs.py bench/processes.py bench/sequences.py bench/settings.py bench/tables.py

@@ -1,16 +1,19 @@
-"""The FASTQ that bench/run's jobs read, and digests of what they write."""
+"""Writes the FASTQ that does not come from a BAM file, and ordinary gzip."""
 
-import gzip
-import json
+import os
 import random
-import subprocess
+import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FIELDS = ("fastq", "bgzf", "gzip", "screen", "screened")
+from digests import PIECE_SIZE, join_crcs
+from processes import available_cpus
+from settings import READ_LENGTH
+
+GZIP_HEADER = bytes([31, 139, 8, 0, 0, 0, 0, 0, 0, 255])
 SCREEN_BASES = 5_000_000
-READ_LENGTH = 150
-DISTINCT_READS = 100_000
+DISTINCT_READS = 50_000
 
 
 def screen_bases() -> str:
@@ -43,39 +46,20 @@ def write_screened(path: Path, count: int) -> None:
             file.write(cycle)
 
 
-def write_from_bam(field: str, path: Path, bam: Path, samtools: list[str]) -> None:
-    """Mates are interleaved. `samtools` is the command as far as its files."""
-    if field == "bgzf":
-        subprocess.run([*samtools, "-N", "-c4", "-o", path, bam], check=True)
-        return
-    with path.open("wb") as file:
-        if field == "fastq":
-            subprocess.run([*samtools, bam], stdout=file, check=True)
-            return
-        with subprocess.Popen([*samtools, bam], stdout=subprocess.PIPE) as reads:
-            subprocess.run(["gzip", "-4"], stdin=reads.stdout, stdout=file, check=True)
-        if reads.returncode:
-            raise subprocess.CalledProcessError(reads.returncode, reads.args)
+def write_gzip(path: Path, plain: Path) -> None:
+    """One ordinary gzip stream, made on all cores as pigz does."""
+    size, crc = plain.stat().st_size, 0
+    with plain.open("rb") as text, path.open("wb") as file:
 
+        def compress(start: int) -> tuple[bytes, int, int]:
+            piece = os.pread(text.fileno(), PIECE_SIZE, start)
+            encoder = zlib.compressobj(4, wbits=-15)
+            ending = zlib.Z_SYNC_FLUSH if start + PIECE_SIZE < size else zlib.Z_FINISH
+            return encoder.compress(piece) + encoder.flush(ending), zlib.crc32(piece), len(piece)
 
-def digest_counts(path: Path) -> int:
-    """Reads and bases, from bamsift's summary, seqkit's table or fastp's JSON."""
-    text = path.read_text()
-    rows = [line.split("\t") for line in text.splitlines()]
-    if text.startswith("{"):
-        totals = json.loads(text)["summary"]["before_filtering"]
-        counts = totals["total_reads"], totals["total_bases"]
-    elif text.startswith("file"):
-        counts = rows[1][3], rows[1][4]
-    else:
-        metrics = {row[0]: row[1] for row in rows}
-        counts = metrics["reads"], metrics["bases"]
-    return hash(tuple(map(int, counts)))
-
-
-def digest_gzip(path: Path) -> int:
-    crc = 0
-    with gzip.open(path) as file:
-        while text := file.read(1 << 20):
-            crc = zlib.crc32(text, crc)
-    return crc
+        file.write(GZIP_HEADER)
+        with ThreadPoolExecutor(available_cpus()) as pool:
+            for deflated, piece_crc, length in pool.map(compress, range(0, size, PIECE_SIZE)):
+                file.write(deflated)
+                crc = join_crcs(crc, piece_crc, length)
+        file.write(struct.pack("<II", crc, size % 2**32))

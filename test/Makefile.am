@@ -32,7 +32,7 @@ bamsift_mock_gpu_LDADD = $(bamsift_OBJECTS) $(ENGINE_LIBS)
 bamsift_mock_gpu_DEPENDENCIES = $(bamsift_OBJECTS) $(ENGINE_ARCHIVES)
 
 # Needs Clang; .ci/sanitize builds it. Without CRCs, a changed report is not refused at once.
-EXTRA_PROGRAMS = bamsift-fuzz
+EXTRA_PROGRAMS += bamsift-fuzz
 bamsift_fuzz_SOURCES = test/fuzz.c
 bamsift_fuzz_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=libdeflate_crc32
 bamsift_fuzz_LDADD = $(filter-out %/main.$(OBJEXT),$(bamsift_OBJECTS)) $(ENGINE_LIBS)

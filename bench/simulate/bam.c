@@ -14,12 +14,13 @@ enum { N_LANES = 2, FIXED_FIELDS_SIZE = 36, MAX_HEADER_LINE = 128 };
 void append_header(const struct simulation *simulation, kstring_t *out)
 {
     const struct genome *genome = &simulation->genome;
-    char *start = reserve(out, (size_t)(genome->n_contigs + N_LANES + 2) * MAX_HEADER_LINE);
+    int n_contigs = is_aligned(simulation->options.profile) ? genome->n_contigs : 0;
+    char *start = reserve(out, (size_t)(n_contigs + N_LANES + 2) * MAX_HEADER_LINE);
     char *text = put_text(start, "BAM\1") + 4;
 
     char *end = put_text(text, "@HD\tVN:1.6\t");
     end = put_text(end, simulation->options.sorted ? "SO:coordinate\n" : "SO:unsorted\tGO:query\n");
-    for (int contig = 0; contig < genome->n_contigs; contig++)
+    for (int contig = 0; contig < n_contigs; contig++)
         end += sprintf(end, "@SQ\tSN:" CONTIG_PREFIX "%d\tLN:%d\n", contig + 1,
                        contig_length(genome, contig));
     for (int lane = 1; lane <= N_LANES; lane++)
@@ -28,8 +29,8 @@ void append_header(const struct simulation *simulation, kstring_t *out)
     end = put_text(end, "@PG\tID:bamsift-simulate\tPN:bamsift-simulate\n");
     put_integer(text - 4, end - text, 4);
 
-    end = put_integer(end, genome->n_contigs, 4);
-    for (int contig = 0; contig < genome->n_contigs; contig++) {
+    end = put_integer(end, n_contigs, 4);
+    for (int contig = 0; contig < n_contigs; contig++) {
         char *name = end + 4;
         end = put_number(put_text(name, CONTIG_PREFIX), contig + 1, '\0');
         put_integer(name - 4, end - name, 4);

@@ -9,6 +9,8 @@ enum {
     MEAN_INSERT = 400,
     INSERT_DEVIATION = 70,
     MIN_LONG_READ = 200,
+    MIN_INTRON = 70,
+    MAX_INTRON = 50000,
     MAX_CLIP = 50,
     MAX_MAPQ = 60,
 };
@@ -87,10 +89,10 @@ static struct segment place(const struct simulation *simulation, struct random *
 /* The insert size of a pair, or the length of a single read, which is log-normal. */
 static int draw_fragment_length(const struct profile *profile, struct random *random)
 {
-    const double sigma = 0.9;
+    double sigma = profile->length_spread;
     double normal = random_normal(random);
     if (profile->paired)
-        return MEAN_INSERT + (int)(INSERT_DEVIATION * normal);
+        return MEAN_INSERT + (int)lround(INSERT_DEVIATION * normal);
     int length = (int)(profile->mean_length * exp(sigma * normal - sigma * sigma / 2));
     return length < MIN_LONG_READ ? MIN_LONG_READ : smaller(length, profile->max_length);
 }
@@ -120,6 +122,14 @@ static struct read_plan plan_read(const struct profile *profile, struct random *
     read.primary.position += read.left_clip;
     read.primary.length -= read.left_clip + draw_clip(profile, random, read.bad);
     return read;
+}
+
+/* Lengths are even on a logarithmic scale. Returns 0 if the contig has no room. */
+static int draw_intron(const struct genome *genome, struct random *random, struct segment read)
+{
+    int length = (int)(MIN_INTRON * pow((double)MAX_INTRON / MIN_INTRON, random_unit(random)));
+    int end = read.position + read.length + deletion_allowance(read.length) + length;
+    return end <= contig_length(genome, read.contig) ? length : 0;
 }
 
 /* Moves about a third of the read to the far slot, flagged as bwa does with or without -M. */
@@ -180,6 +190,8 @@ void plan_fragment(const struct simulation *simulation, int64_t slot, struct fra
             end = place(simulation, &random, far_slot(simulation, slot), end.length);
         reads[i] = plan_read(profile, &random, end, reverse);
         reads[i].haplotype = haplotype;
+        if (profile->spliced && kind != SPLIT && random_chance(&random, profile->spliced))
+            reads[i].intron = draw_intron(&simulation->genome, &random, reads[i].primary);
         if (kind == UNMAPPED)
             unmap_read(&reads[i], -1, -1);
     }

@@ -23,6 +23,7 @@ struct read_plan {
     struct segment primary;
     struct segment split; /* the right clip, where that aligns elsewhere */
     int length, left_clip;
+    int intron;           /* its length, or 0 */
     int flag, split_flag; /* the second is added to the first */
     int mapq;
     int haplotype;

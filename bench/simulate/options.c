@@ -21,12 +21,14 @@ static const char usage[] =
     "Usage: bamsift-simulate [options] --reference OUT.fa -o OUT.bam\n"
     "Writes a random reference, its index, and reads aligned to it.\n"
     "\n"
-    "  --profile NAME  binned or full (2x150 bp, by quality range), or long [binned]\n"
+    "  --profile NAME  2x150 bp: binned or full (by quality range), rna or unaligned;\n"
+    "                  long reads: long (Nanopore) or hifi [binned]\n"
     "  --reads N       primary records, rounded up to whole pairs [1M]\n"
     "  --genome BASES  size of the reference [enough for 30x]\n"
     "  --contigs N     number of contigs [4]\n"
     "  --seed N        the output depends on this, never on the threads [1]\n"
     "  --sorted        the same records in coordinate order\n"
+    "  --span-blocks   fill every block, cutting records as Picard does\n"
     "  --level N       compression level, 0 to 9 as in samtools [6]\n"
     "  --threads N     [every available CPU]\n"
     "\n"
@@ -76,6 +78,7 @@ struct options parse_options(int argc, char **argv)
         {"contigs", required_argument, NULL, 'c'},
         {"seed", required_argument, NULL, 's'},
         {"sorted", no_argument, NULL, 'S'},
+        {"span-blocks", no_argument, NULL, 'B'},
         {"level", required_argument, NULL, 'l'},
         {"threads", required_argument, NULL, 't'},
         {"reference", required_argument, NULL, 'r'},
@@ -96,7 +99,7 @@ struct options parse_options(int argc, char **argv)
         switch (option) {
         case 'p':
             if (!(options.profile = find_profile(optarg)))
-                errx(EXIT_USAGE, "--profile takes binned, full or long, not '%s'", optarg);
+                errx(EXIT_USAGE, "there is no profile '%s'; see --help", optarg);
             break;
         case 'n':
             n_reads = parse_count("--reads", 1, max_count);
@@ -112,6 +115,9 @@ struct options parse_options(int argc, char **argv)
             break;
         case 'S':
             options.sorted = true;
+            break;
+        case 'B':
+            options.span_blocks = true;
             break;
         case 'l':
             options.level = (int)parse_count("--level", 0, 9);

@@ -14,7 +14,7 @@ struct options {
     int n_contigs;
     int level; /* 0 to 9, as in samtools */
     int n_threads;
-    bool sorted;
+    bool sorted, span_blocks;
 };
 
 /* Fills in the defaults. Wrong usage ends the program with status 2. */

@@ -9,12 +9,13 @@ struct profile {
     const char *platform;
     bool paired;
     int mean_length, max_length;
+    double length_spread;    /* of single reads: the deviation of the length's logarithm */
     int fragments_per_chunk; /* a few megabytes of records */
 
     /* Shares of the fragments. */
     double unmapped, mate_unmapped, discordant, split, duplicate;
     /* Shares of the reads, and of their ends. */
-    double bad, clipped;
+    double bad, spliced, clipped;
     /* Events per base. */
     double substitution_rate, indel_rate, n_rate;
     /* A gap grows by another base with this probability. */
@@ -25,6 +26,11 @@ struct profile {
     double best_spread, worst_spread;
     bool binned;
 };
+
+static inline bool is_aligned(const struct profile *profile)
+{
+    return profile->unmapped < 1;
+}
 
 /* Returns NULL for an unknown name. */
 const struct profile *find_profile(const char *name);

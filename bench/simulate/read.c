@@ -68,6 +68,12 @@ void draw_alignment(const struct profile *profile, const struct read_plan *plan,
         add_operation(alignment, deletion ? BAM_CDEL : BAM_CINS, gap);
         remaining -= deletion ? 0 : gap;
     }
+    if (plan->intron) {
+        int exon = random_between(&random, 1, remaining - 1);
+        add_operation(alignment, BAM_CMATCH, exon);
+        add_operation(alignment, BAM_CREF_SKIP, plan->intron);
+        remaining -= exon;
+    }
     add_operation(alignment, BAM_CMATCH, remaining);
 }
 
@@ -94,7 +100,7 @@ static void copy_haplotype(const uint8_t *source, int haplotype, const struct al
             for (int i = 0; i < length; i++)
                 bases[i] = source[i] >> 4 * haplotype & BASE_MASK;
         source += operation == BAM_CINS ? 0 : length;
-        bases += operation == BAM_CDEL ? 0 : length;
+        bases += bam_cigar_type(operation) & 1 ? length : 0;
     }
 }
 
@@ -135,7 +141,7 @@ static void compare_with_reference(const uint8_t *reference, const uint8_t *base
                 }
             }
             score += length;
-        } else {
+        } else if (operation != BAM_CREF_SKIP) {
             gap_bases += length;
             score -= GAP_OPEN_PENALTY + length;
         }
@@ -146,7 +152,7 @@ static void compare_with_reference(const uint8_t *reference, const uint8_t *base
                 *md++ = seq_nt16_str[reference[i] & BASE_MASK];
         }
         reference += operation == BAM_CINS ? 0 : length;
-        bases += operation == BAM_CDEL ? 0 : length;
+        bases += bam_cigar_type(operation) & 1 ? length : 0;
     }
     put_number(md, run, '\0');
     score -= mismatches * (1 + MISMATCH_PENALTY);

@@ -48,7 +48,10 @@ static void *make_chunks(void *argument)
     for (int64_t chunk; (chunk = claim_chunk(queue)) >= 0;) {
         struct buffer *buffer = &queue->buffers[chunk % queue->n_buffers];
         append_chunk(&encoder, chunk, ks_clear(&records));
-        compress_records(compressor, &records, ks_clear(&buffer->blocks));
+        if (options->span_blocks)
+            compress_bytes(compressor, records.s, records.l, ks_clear(&buffer->blocks));
+        else
+            compress_records(compressor, &records, ks_clear(&buffer->blocks));
 
         pthread_mutex_lock(&queue->lock);
         buffer->ready = true;
