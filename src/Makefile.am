@@ -236,6 +236,7 @@ libbamsift_a_SOURCES = \
 	src/record/mismatches.h \
 	src/record/name_set.c \
 	src/record/name_set.h \
+	src/record/properties.h \
 	src/record/regions.h \
 	src/record/sam.h \
 	src/record/sam_format.c \
@@ -299,13 +300,15 @@ libbamsift_a_SOURCES = \
 	src/stage/device.c \
 	src/stage/device.h \
 	src/stage/duplicates.h \
+	src/stage/editing.h \
 	src/stage/emit.h \
 	src/stage/fastq.h \
-	src/stage/field_rules.h \
 	src/stage/gpu_facts.h \
 	src/stage/guess.h \
 	src/stage/items.h \
 	src/stage/joining.h \
+	src/stage/limits.h \
+	src/stage/lists.h \
 	src/stage/mates.h \
 	src/stage/max_edits.h \
 	src/stage/measure.h \

@@ -87,8 +87,7 @@ static int finish_filter(struct request *request, int argc, char **argv, struct 
 {
     struct plan *plan = &request->plan;
     plan->selection.hints = plan->input.accepts_fastq = true;
-    plan->recipe.rescore |=
-        plan->recipe.traceback || (plan->recipe.rules.active & RULES_FROM(RULE_SCORE, RULE_GAIN));
+    plan->recipe.rescore |= plan->recipe.traceback || active_rules(&plan->recipe.rules, ON_SCORE);
     if (settle_screen(request, true, error))
         return -1;
     bool limits_edits = rule_active(&plan->recipe.rules, RULE_EDITS);

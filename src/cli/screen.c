@@ -34,8 +34,7 @@ int settle_screen(struct request *request, bool judges, struct error *error)
         return needy ? fail(error, "%s needs --screen", needy) : 0;
     if (!limited)
         return fail(error, "--screen needs --max-edits");
-    if (recipe->rules.count_clips || recipe->traceback ||
-        (recipe->rules.active & RULES_FROM(RULE_SCORE, RULE_GAIN)))
+    if (recipe->rules.count_clips || recipe->traceback || active_rules(&recipe->rules, ON_SCORE))
         return fail(
             error,
             "--screen cannot be used with --count-clips, --traceback or the rules on scores");

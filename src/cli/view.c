@@ -57,14 +57,16 @@ static int take_regions(struct request *request, int argc, char **argv, struct e
 /* What CRAM has to decode for a count, or 0 for everything. */
 static int fields_for_counting(const struct plan *plan)
 {
-    const uint32_t simple = RULES_FROM(RULE_FLAGS, RULE_NAME);
-    uint32_t active = plan->recipe.rules.active;
-    if ((active & ~simple) || plan->selection.rejects.path)
+    const rule_set on_flags = RULE_BIT(RULE_FLAGS) | RULE_BIT(RULE_MAPQ),
+                   on_place = RULE_BIT(RULE_REGIONS),
+                   on_name = RULE_BIT(RULE_SUBSAMPLE) | RULE_BIT(RULE_NAME);
+    rule_set active = plan->recipe.rules.active;
+    if ((active & ~(on_flags | on_place | on_name)) || plan->selection.rejects.path)
         return 0;
     /* The mate's flags come with its place. */
     return SAM_FLAG | SAM_MAPQ | SAM_RNEXT |
-           (active & RULE_BIT(RULE_REGIONS) ? SAM_RNAME | SAM_POS | SAM_CIGAR : 0) |
-           (active & RULES_FROM(RULE_SUBSAMPLE, RULE_NAME) ? SAM_QNAME : 0);
+           (active & on_place ? SAM_RNAME | SAM_POS | SAM_CIGAR : 0) |
+           (active & on_name ? SAM_QNAME : 0);
 }
 
 /* samtools takes these names to ask for FASTQ or FASTA. */

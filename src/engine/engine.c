@@ -7,7 +7,7 @@ enum { MOST_TALLY_MEMORY = 512 << 20 };
 static bool measures_records(const struct plan *plan)
 {
     const struct recipe *recipe = &plan->recipe;
-    return (recipe->rules.active & RULES_ON_ALIGNMENT) || recipe->tag_errors || recipe->rescore ||
+    return active_rules(&recipe->rules, ON_ALIGNMENT) || recipe->tag_errors || recipe->rescore ||
            plan->per_read;
 }
 
@@ -144,7 +144,7 @@ static struct recipe complete_recipe(const struct plan *plan)
 {
     struct recipe recipe = plan->recipe;
     recipe.measure_all = plan->per_read || recipe.edits.gives_reasons;
-    bool counts_errors = (recipe.rules.active & (RULES_ON_MISMATCHES | RULE_BIT(RULE_EDITS))) ||
+    bool counts_errors = active_rules(&recipe.rules, ON_MISMATCHES | ON_WINDOW) ||
                          recipe.tag_errors || recipe.rescore || recipe.edits.calmd ||
                          plan->per_read ||
                          (counts_wanted(&plan->reports, SIDE_OUTPUT) & COUNT_STATS);
@@ -152,8 +152,8 @@ static struct recipe complete_recipe(const struct plan *plan)
     recipe.needs_bases = plan->reference && counts_errors;
     recipe.needs_all_bases = plan->reference && surveys_input;
     recipe.reads_tags = counts_errors || surveys_input || recipe.order.tag ||
-                        (recipe.rules.active & (RULES_ON_TAGS | RULE_BIT(RULE_EXPRESSION))) ||
-                        recipe.edits.removes_tags || recipe.edits.gives_reasons;
+                        active_rules(&recipe.rules, READS_TAGS) || recipe.edits.removes_tags ||
+                        recipe.edits.gives_reasons;
     return recipe;
 }
 

@@ -32,7 +32,7 @@ static struct packing choose_packing(const struct engine *engine)
 {
     const struct plan *plan = engine->plan;
     bool as_fastq = writes_fastq(&plan->output), for_htslib = plan->output.path && !as_fastq;
-    bool judges_tags = engine->recipe.rules.active & (RULES_ON_TAGS | RULE_BIT(RULE_EXPRESSION));
+    bool judges_tags = active_rules(&engine->recipe.rules, READS_TAGS);
     return (struct packing){.phred64 = plan->input.phred64,
                             .keeps_text = as_fastq,
                             .keeps_comments = for_htslib || judges_tags,

@@ -4,16 +4,11 @@
 /* Files are then no larger than fastp's from FASTQ, and than samtools' from alignments. */
 enum { LEVEL_FROM_FASTQ = 5, LEVEL_FROM_ALIGNMENTS = 1 };
 
-#define RULES_FOR_FASTQ                                                                           \
-    (RULE_BIT(RULE_FLAGS) | RULE_BIT(RULE_SUBSAMPLE) | RULE_BIT(RULE_NAME) | RULE_BIT(RULE_TAG) | \
-     RULES_FROM(RULE_LENGTH, RULE_N_BASES) | RULES_FROM(RULE_MEAN_QUALITY, RULE_EXPRESSION) |     \
-     RULE_BIT(RULE_SCREEN))
-
 static int fit_to_fastq_input(struct plan *plan, const char *name, bool paired, struct error *error)
 {
     struct recipe *recipe = &plan->recipe;
     struct sink_options *rejects = &plan->selection.rejects;
-    uint32_t unfit = recipe->rules.active & ~RULES_FOR_FASTQ;
+    rule_set unfit = recipe->rules.active & ~active_rules(&recipe->rules, SUITS_FASTQ);
     if (unfit)
         return fail(error, "%s: this is FASTQ, and the %s rule is for alignments%s", name,
                     verdict_names[trailing_zeros(unfit)],

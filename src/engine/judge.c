@@ -8,7 +8,7 @@ int check_step(void *argument, struct error *error)
     struct work *work = &slot->work;
     work->status = buffer_cleared(device, &slot->status_buffer, sizeof(struct status));
     work->verdicts = buffer_reserve(device, &slot->verdicts, work->batch.count);
-    work->failures = buffer_reserve(device, &slot->failures, work->batch.count * sizeof(uint32_t));
+    work->failures = buffer_reserve(device, &slot->failures, work->batch.count * sizeof(rule_set));
     work->wanted = buffer_reserve(device, &slot->wanted,
                                   reference_n_pieces(slot->engine->reference) * sizeof(uint32_t));
     device_run(device, PASS_check_record, work, work->batch.count);

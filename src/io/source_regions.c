@@ -5,7 +5,7 @@
 #include "io/htslib.h"
 #include "io/region_list.h"
 #include "io/source_reader.h"
-#include "stage/field_rules.h"
+#include "record/properties.h"
 
 struct query {
     hts_idx_t *index;

@@ -1,7 +1,5 @@
 #include "report/verdicts.h"
 
-#include "stage/field_rules.h"
-
 #include <inttypes.h>
 
 enum {
@@ -11,7 +9,7 @@ enum {
     QUALITY_SCALE = 100
 };
 
-#define VERDICT_NAME(constant, name) name,
+#define VERDICT_NAME(constant, name, traits) name,
 const char *const verdict_names[N_VERDICTS] = {FOR_EACH_VERDICT(VERDICT_NAME)};
 
 uint64_t records_judged(const struct verdict_counts *counts)

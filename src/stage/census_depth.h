@@ -2,7 +2,6 @@
 #ifndef BAMSIFT_STAGE_CENSUS_DEPTH_H
 #define BAMSIFT_STAGE_CENSUS_DEPTH_H
 
-#include "stage/field_rules.h"
 #include "stage/work.h"
 
 SHARED uint32_t coverage_uses(const struct coverage_rules *rules, const struct record *r,

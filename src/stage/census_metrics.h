@@ -1,8 +1,35 @@
-/* One record's share of our own metrics. */
+/* The counters of our own metrics, and one record's share of them. */
 #ifndef BAMSIFT_STAGE_CENSUS_METRICS_H
 #define BAMSIFT_STAGE_CENSUS_METRICS_H
 
 #include "stage/census_stats.h"
+
+enum per_read {
+    PER_READ_ERRORS,
+    PER_READ_MISMATCHES,
+    PER_READ_INSERTED,
+    PER_READ_DELETED,
+    PER_READ_CLIPPED,
+    PER_READ_GAIN,
+    N_PER_READ
+};
+
+/* Expected errors are summed in units of 2^-ERROR_BITS. */
+enum { ERROR_BITS = 20 };
+
+/* Our own metrics, for one read group. All but `records` are of primary records. */
+struct group_tally {
+    uint64_t records, reads, bases, mapped, reverse, duplicates, paired, properly_paired;
+    uint64_t mapq_sum, n_with_mapq, n_aligned;
+    uint64_t m, equal, unequal, inserted, deleted, skipped, soft_clipped, hard_clipped, clipped,
+        gaps;
+    uint64_t sources[FROM_NOWHERE + 1];
+    uint64_t matches, mismatches, known_inserted, known_deleted, known_gaps; /* given a source */
+    uint64_t gc_bases, n_without_qualities, n_qualities, quality_sum, q20, q30, expected_errors;
+    uint64_t insert_sum, inserts[INSERT_BINS], lengths[DENSE_CYCLES];
+    uint64_t per_read[N_PER_READ][COUNT_BINS];
+    uint64_t identities[IDENTITY_BINS], gap_compressed_identities[IDENTITY_BINS];
+};
 
 SHARED void count_per_read(struct group_tally *group, enum per_read what, uint64_t value)
 {

@@ -3,7 +3,6 @@
 #define BAMSIFT_STAGE_CENSUS_READS_H
 
 #include "stage/cycle_events.h"
-#include "stage/field_rules.h"
 
 /* Wherever an adapter lies, it holds eight bases that begin at a multiple of four. Each such word
  * is hashed, and the filter says which adapters to look for around it. */

@@ -4,7 +4,6 @@
 #define BAMSIFT_STAGE_CHECK_H
 
 #include "stage/calmd.h"
-#include "stage/field_rules.h"
 
 /* htslib's own checks, for a record whose fields fit. */
 SHARED enum record_fault find_fault(const struct work *work, const struct record *r)
@@ -41,6 +40,26 @@ SHARED void want_bases(const struct work *work, uint32_t index, const struct rec
             continue;
         work->wanted[claim(&work->status->n_wanted, 1)] = (uint32_t)piece;
     }
+}
+
+/* Returns the rules that it fails: at least the first, or `all` of them. */
+SHARED rule_set judge_fields(const struct rules *rules, const struct lists *lists,
+                             const struct record *r, bool all)
+{
+    rule_set failures = failing(!flags_pass(rules, r->flag), RULE_FLAGS) |
+                        failing(!in_bounds(rules->mapq, r->mapq), RULE_MAPQ);
+    rule_set left = active_rules(rules, ON_FIELDS);
+    if (!left)
+        return failures;
+    bool has_bases = r->length || rules->knows_empty_reads;
+    rule_set unknown = (has_bases || r->n_cigar ? 0 : left & RULE_BIT(RULE_LENGTH)) |
+                       (has_bases ? 0 : active_rules(rules, READS_BASES)) |
+                       (record_has_qualities(r) ? 0 : active_rules(rules, READS_QUALITIES));
+    for (left &= ~unknown; left && (all || !failures); left &= left - 1) {
+        enum verdict rule = (enum verdict)trailing_zeros(left);
+        failures |= failing(!passes_field_rule(rule, rules, lists, r), rule);
+    }
+    return failures | (unknown ? UNCHECKED : 0);
 }
 
 SHARED void check_record(const struct work *work, uint32_t index)

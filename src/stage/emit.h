@@ -5,7 +5,6 @@
 
 #include "stage/best_path.h"
 #include "stage/calmd.h"
-#include "stage/field_rules.h"
 
 /* Each option first removes its own group of tags. */
 SHARED bool tag_is_replaced(const struct recipe *recipe, uint32_t name)
@@ -59,9 +58,9 @@ SHARED void write_span(struct writer *out, const uint8_t *from, const uint8_t *u
     out->size += (uint64_t)(until - from);
 }
 
-SHARED void write_rule_names(struct writer *out, uint32_t failures)
+SHARED void write_rule_names(struct writer *out, rule_set failures)
 {
-#define SPELT_OUT(constant, name) name ","
+#define SPELT_OUT(constant, name, traits) name ","
     const char *letter = FOR_EACH_VERDICT(SPELT_OUT);
 #undef SPELT_OUT
     for (; failures; letter++) {
@@ -71,7 +70,7 @@ SHARED void write_rule_names(struct writer *out, uint32_t failures)
     }
 }
 
-SHARED void write_reasons(struct writer *out, uint32_t failures)
+SHARED void write_reasons(struct writer *out, rule_set failures)
 {
     write_tag(out, TAG_NAME('y', 'r'), 'Z', 0);
     write_rule_names(out, failures);
@@ -81,7 +80,7 @@ SHARED void write_reasons(struct writer *out, uint32_t failures)
 /* What is done to one record on its way out. */
 struct treatment {
     uint32_t flag;
-    uint32_t reasons; /* the rules to be named in a tag */
+    rule_set reasons; /* the rules to be named in a tag */
     bool edited;      /* a record that is set aside or unmapped keeps its tags */
     bool unmapped;
 };

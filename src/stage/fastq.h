@@ -94,7 +94,7 @@ SHARED void list_waiting(const struct work *work, uint32_t index)
 }
 
 /* A rejected record's reasons go at the end of its title, as a tag in SAM's form. */
-SHARED void spell_kept_text(struct writer *out, const uint8_t *tag, uint32_t reasons, uint32_t lane,
+SHARED void spell_kept_text(struct writer *out, const uint8_t *tag, rule_set reasons, uint32_t lane,
                             uint32_t lanes)
 {
     const uint8_t *text = tag + TEXT_TAG_HEAD, *rest = text;

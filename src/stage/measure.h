@@ -5,46 +5,17 @@
 #include "record/window.h"
 #include "stage/work.h"
 
-SHARED uint32_t failing(bool fails, enum verdict rule)
-{
-    return (uint32_t)fails << rule;
-}
-
 /* These two say which of their rules would fail, whether active or not. */
-
-SHARED uint32_t judge_shape(const struct rules *rules, const struct cigar_totals *t,
-                            struct clips clips)
-{
-    uint64_t aligned = aligned_bases(t) + t->inserted;
-    uint64_t whole = saturate_u32(aligned + clips.before + clips.after);
-    return failing(aligned < rules->min_aligned_length, RULE_ALIGNED_LENGTH) |
-           failing(falls_short(saturate_u32(aligned), whole, rules->min_aligned_fraction),
-                   RULE_ALIGNED_FRACTION) |
-           failing(MAX_OF(clips.before, clips.after) > amount_of(rules->max_clip, whole),
-                   RULE_CLIP) |
-           failing(t->inserted + t->deleted > rules->max_indel_bases, RULE_INDEL_BASES);
-}
-
-SHARED uint32_t judge_errors(const struct rules *rules, const struct error_counts *counts)
-{
-    return failing(counts->mismatches > rules->max_mismatches, RULE_MISMATCHES) |
-           failing(total_errors(counts) > rules->max_errors, RULE_ERRORS) |
-           failing(falls_short(counts->matches, alignment_columns(counts), rules->min_identity),
-                   RULE_IDENTITY) |
-           failing(falls_short(counts->matches, gap_compressed_columns(counts),
-                               rules->min_gap_compressed_identity),
-                   RULE_GAP_COMPRESSED_IDENTITY);
-}
 
 SHARED void judge_alignment(const struct work *work, uint32_t index, const struct record *r,
                             const struct cigar_totals *t, const struct error_counts *errors)
 {
     const struct rules *rules = &work->recipe.rules;
-    uint32_t failures = 0;
-    if (rules->active & RULES_FROM(RULE_ALIGNED_LENGTH, RULE_INDEL_BASES))
+    rule_set failures = 0;
+    if (active_rules(rules, ON_SHAPE))
         failures = rules->active &
                    judge_shape(rules, t, count_clips(r, t, &work->genome, work->recipe.counting));
-    if (rules->active & RULES_ON_MISMATCHES) {
+    if (active_rules(rules, ON_MISMATCHES)) {
         bool contig_ignored = work->genome.bases && !record_meets_reference(r, &work->genome);
         if (errors->source != FROM_NOWHERE)
             failures |= rules->active & judge_errors(rules, errors);
@@ -64,7 +35,7 @@ SHARED void count_record_errors(const struct work *work, uint32_t index)
     memset(&measure, 0, sizeof measure);
     struct record r = batch_record(&work->batch, index);
     if (!record_is_aligned(&r)) {
-        add_failures(work, index, recipe->rules.active & RULES_ON_ALIGNMENT);
+        add_failures(work, index, active_rules(&recipe->rules, ON_ALIGNMENT));
     } else if (is_measured(work, index)) {
         struct cigar_totals totals = cigar_totals(&r);
         measure.errors = count_errors(&r, &totals, &work->genome, recipe->counting);

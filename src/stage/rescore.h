@@ -80,9 +80,8 @@ SHARED void judge_score(const struct work *work, uint32_t index, int32_t score)
     struct measure *measure = &work->measures[index];
     measure->score = score;
     add_failures(work, index,
-                 rules->active & (failing((uint32_t)score < rules->min_score, RULE_SCORE) |
-                                  failing((uint32_t)(score - measure->own_score) > rules->max_gain,
-                                          RULE_GAIN)));
+                 rules->active &
+                     judge_scores(rules, (uint32_t)score, (uint32_t)(score - measure->own_score)));
 }
 
 SHARED void propose_score_pair(const struct work *work, uint32_t index)
@@ -93,7 +92,7 @@ SHARED void propose_score_pair(const struct work *work, uint32_t index)
         return;
     struct record r = batch_record(&work->batch, index);
     if (!record_meets_reference(&r, &work->genome)) {
-        if (recipe->rules.active & RULES_FROM(RULE_SCORE, RULE_GAIN))
+        if (active_rules(&recipe->rules, ON_SCORE))
             add_failures(work, index, UNCHECKED);
         return;
     }

@@ -4,6 +4,7 @@
 #define BAMSIFT_STAGE_TALLY_H
 
 #include "record/errors.h"
+#include "record/properties.h"
 
 /* A record's class is its twelve flag bits and two more. The MAPQ bit means at least 5 to
  * flagstat, and at least 1 to stats. */
@@ -24,7 +25,6 @@ SHARED uint32_t record_class(const uint8_t *start, uint32_t least_mapq)
 /* An unpaired read is a first fragment. */
 enum fragment { FIRST_FRAGMENT, LAST_FRAGMENT, OTHER_FRAGMENT, N_FRAGMENTS };
 enum letter { LETTER_A, LETTER_C, LETTER_G, LETTER_T, LETTER_N, LETTER_OTHER, N_LETTERS };
-enum orientation { INWARD, OUTWARD, SAME_STRAND, N_ORIENTATIONS };
 
 enum { N_QUALITIES = 256, GC_BINS = 200, LONGEST_INDEL = 300, DENSE_INSERTS = 8192 };
 
@@ -118,33 +118,6 @@ SHARED double identity_bin_start(uint32_t bin)
 {
     return bin < COARSE_IDENTITY_BINS ? bin / 100.0 : (900 + bin - COARSE_IDENTITY_BINS) / 1000.0;
 }
-
-enum per_read {
-    PER_READ_ERRORS,
-    PER_READ_MISMATCHES,
-    PER_READ_INSERTED,
-    PER_READ_DELETED,
-    PER_READ_CLIPPED,
-    PER_READ_GAIN,
-    N_PER_READ
-};
-
-/* Expected errors are summed in units of 2^-ERROR_BITS. */
-enum { ERROR_BITS = 20 };
-
-/* Our own metrics, for one read group. All but `records` are of primary records. */
-struct group_tally {
-    uint64_t records, reads, bases, mapped, reverse, duplicates, paired, properly_paired;
-    uint64_t mapq_sum, n_with_mapq, n_aligned;
-    uint64_t m, equal, unequal, inserted, deleted, skipped, soft_clipped, hard_clipped, clipped,
-        gaps;
-    uint64_t sources[FROM_NOWHERE + 1];
-    uint64_t matches, mismatches, known_inserted, known_deleted, known_gaps; /* given a source */
-    uint64_t gc_bases, n_without_qualities, n_qualities, quality_sum, q20, q30, expected_errors;
-    uint64_t insert_sum, inserts[INSERT_BINS], lengths[DENSE_CYCLES];
-    uint64_t per_read[N_PER_READ][COUNT_BINS];
-    uint64_t identities[IDENTITY_BINS], gap_compressed_identities[IDENTITY_BINS];
-};
 
 /* `size` is in bytes. */
 SHARED void add_counters(void *sum, const void *addend, size_t size)

@@ -4,6 +4,7 @@
 
 #include "align/pairs.h"
 #include "stage/census_work.h"
+#include "stage/editing.h"
 #include "stage/items.h"
 #include "stage/joining.h"
 #include "stage/rules.h"
@@ -93,7 +94,7 @@ struct work {
     struct batch batch;
     struct status *status;
     uint8_t *verdicts;
-    uint32_t *failures; /* the rules found failed, which with measure_all is all that were */
+    rule_set *failures; /* the rules found failed, which with measure_all is all that were */
     const uint8_t *expression_holds;
     const uint32_t *origins; /* where each record's list of renamings begins */
     uint32_t origin_step;    /* 0 if they share one */
@@ -124,14 +125,14 @@ SHARED void raise_fault(const struct work *work, uint32_t index, enum record_fau
     keep_largest(&work->status->fault, ~((uint64_t)index << 8 | fault));
 }
 
-SHARED void set_failures(const struct work *work, uint32_t index, uint32_t failures)
+SHARED void set_failures(const struct work *work, uint32_t index, rule_set failures)
 {
-    uint32_t failed = failures & ~UNCHECKED;
+    rule_set failed = failures & ~UNCHECKED;
     work->failures[index] = failures;
     work->verdicts[index] = (uint8_t)(failed ? trailing_zeros(failed) : KEPT);
 }
 
-SHARED void add_failures(const struct work *work, uint32_t index, uint32_t failures)
+SHARED void add_failures(const struct work *work, uint32_t index, rule_set failures)
 {
     if (failures)
         set_failures(work, index, work->failures[index] | failures);
