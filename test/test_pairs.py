@@ -122,6 +122,22 @@ def test_a_rescued_read_is_tagged(bamsift, sample, tmp_path):
     assert [(r.tag("MD"), r.tag("ys")) for r in read_bam(run.stdout).records] == [("50", 50)] * 2
 
 
+@pytest.mark.parametrize("mode", ["both", "either"])
+@pytest.mark.parametrize("order", ["", "--grouped"])
+def test_a_rule_on_scores_counts_for_the_pair(bamsift, sample, tmp_path, mode, order):
+    records = []
+    for name, lengths in {"a": (60, 60), "b": (60, 30), "c": (30, 30)}.items():
+        for flag, length in zip((0x41, 0x81), lengths, strict=True):
+            read = aligned_read(name, sample.genome, 2, 100, [(length, "M")])
+            read.flag, read.position = flag, 103  # so that it has a better path to be traced
+            records.append(read)
+    Bam(sample.bam.contigs, records).write(tmp_path / "in.bam")
+    options = "--min-score 50 --traceback in.bam --reference"
+    kept = read_bam(bamsift("filter --pairs", mode, order, options, sample.fasta).stdout).records
+    wanted = [("a", "60=")] * 2 + [("b", "60="), ("b", "30=")] * (mode == "either")
+    assert [(record.name, record.tag("ya")) for record in kept] == wanted
+
+
 def test_grouped_cannot_be_in_coordinate_order(bamsift, tmp_path):
     Bam(CONTIGS, [], "@HD\tVN:1.6\tSO:coordinate\n" + SQ).write(tmp_path / "in.bam")
     assert "coordinate" in bamsift.fails("filter --pairs both --grouped -o out.bam in.bam")

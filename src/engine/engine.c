@@ -45,6 +45,13 @@ void add_reading_steps(const struct engine *engine, struct route *route)
         add_step(route, "rename", rename_step, ON_DEVICE);
 }
 
+/* Otherwise it waits for the mates' verdicts, which leave fewer reads to score. */
+static bool rescoring_judges(const struct recipe *recipe)
+{
+    return active_rules(&recipe->rules, ON_SCORE);
+}
+
+/* Every step that can fail a record by itself. Pairs are judged after them. */
 static void add_rule_steps(const struct engine *engine, struct route *route)
 {
     if (engine->expression)
@@ -55,6 +62,8 @@ static void add_rule_steps(const struct engine *engine, struct route *route)
         add_step(route, "snake filter", snake_step, ON_DEVICE);
     if (engine->recipe.screen.wanted)
         add_step(route, "screen", screen_step, ON_DEVICE);
+    if (rescoring_judges(&engine->recipe))
+        add_step(route, "rescoring", rescore_step, ON_DEVICE);
 }
 
 static void add_input_steps(const struct engine *engine, struct route *route)
@@ -75,7 +84,7 @@ static void add_input_steps(const struct engine *engine, struct route *route)
         add_step(route, "pairs", mates_step, ON_DEVICE);
     if (recipe->fastq_pairs)
         add_step(route, "pairs", judge_mates_step, ON_DEVICE);
-    if (recipe->rescore)
+    if (recipe->rescore && !rescoring_judges(recipe))
         add_step(route, "rescoring", engine->recipe.screen.wanted ? score_hits_step : rescore_step,
                  ON_DEVICE);
     if (engine->per_read) {

@@ -75,7 +75,7 @@ struct slot {
     uint32_t n_dealt, n_pages; /* of a store's items, and of its pages */
     struct loaded_page *page_list;
     const uint32_t *page_numbers;
-    struct buffer pages, page_blocks, marks, library_counts;
+    struct buffer items, pages, page_blocks, marks, library_counts;
 };
 
 /* Without --gpu-memory, a run leaves room for this many like it to share the GPU. */

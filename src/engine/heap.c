@@ -143,7 +143,7 @@ int make_items(struct heap *heap, struct slot *slot, enum pass pass, uint32_t co
         return 0;
     size_t size = room_needed(n_items, place_offset(total));
     if (!heap)
-        lay_out(&work->holding, buffer_reserve(device, &slot->arena, size), size, n_items);
+        lay_out(&work->holding, buffer_reserve(device, &slot->items, size), size, n_items);
     else if (heap_take(heap, slot, n_items, place_offset(total), error))
         return -1;
     device_run(device, pass, work, count);

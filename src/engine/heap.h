@@ -30,7 +30,7 @@ void heap_clear(struct heap *heap);
 CHECKED int heap_take(struct heap *heap, struct slot *slot, uint32_t count, size_t size,
                       struct error *error);
 /* Runs a pass that makes keyed items from `count` things, first to size them. Without a heap, they
- * last until the slot's arena is next used. Sets `n_made` unless it is NULL. */
+ * last until the slot next makes any. Sets `n_made` unless it is NULL. */
 CHECKED int make_items(struct heap *heap, struct slot *slot, enum pass pass, uint32_t count,
                        uint32_t *n_made, struct error *error);
 
