@@ -90,6 +90,16 @@ def test_two_files_take_only_whole_pairs(bamsift, samtools, tmp_path):
     assert "--singletons" in bamsift.fails("filter in.bam -o c1.fq --output2 c2.fq")
 
 
+@pytest.mark.parametrize("options", ["", "--sort name"])
+def test_names_that_differ_only_in_zeros_keep_their_mates(bamsift, tmp_path, options):
+    names = ["r9", "r09", "r009", "r10"]
+    write_bam(tmp_path / "in.bam", [Record(n, flag, seq="A") for flag in (77, 141) for n in names])
+    bamsift("filter in.bam -o a1.fq --output2 a2.fq --singletons as.fq", options)
+    titles = [text.splitlines()[::4] for text in read_files(tmp_path, "a")]
+    assert titles[0] == titles[1]
+    assert sorted(titles[0]) == sorted(f"@{name}" for name in names)
+
+
 def test_records_without_bases_or_qualities(bamsift, samtools, tmp_path):
     write_bam(tmp_path / "in.bam", [Record("a", 4, seq="ACGT"), Record("b", 4)])
     assert bamsift.text("filter in.bam -O fastq") == "@a\nACGT\n+\nBBBB\n@b\n\n+\n\n"

@@ -105,7 +105,7 @@ static int store_waiting(struct slot *slot, struct error *error)
         buffer_reserve(&slot->device, &slot->output_offsets, count * sizeof(uint32_t));
     device_run(&slot->device, PASS_list_waiting, work, all.count);
     work->batch = (struct batch){all.bytes, work->output.offsets, (uint32_t)count};
-    work->recipe.order = (struct ordering){SORT_NAME};
+    work->recipe.order = (struct ordering){SORT_NAME, .parts_names = true};
     int status = store_records(slot->route->into[0], slot, 0, 0, error);
     work->recipe.order = order;
     work->batch = all;

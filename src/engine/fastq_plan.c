@@ -56,6 +56,7 @@ static int fit_to_alignments(struct plan *plan, const char *name, struct error *
     if (writes_fastq(&plan->output)) {
         plan->recipe.rules.rejected_flags |= BAM_FSECONDARY | BAM_FSUPPLEMENTARY;
         plan->recipe.rules.active |= RULE_BIT(RULE_FLAGS);
+        plan->recipe.order.parts_names = true;
     }
     return 0;
 }

@@ -8,8 +8,9 @@ enum sort_order { SORT_NONE, SORT_COORDINATE, SORT_NAME, SORT_NAME_ASCII };
 
 struct ordering {
     enum sort_order by;
-    uint32_t tag;    /* that comes before it, or 0 */
-    bool keeps_ties; /* records of one name stay in their order, whatever their flags */
+    uint32_t tag;     /* that comes before it, or 0 */
+    bool keeps_ties;  /* records of one name stay in their order, whatever their flags */
+    bool parts_names; /* that SORT_NAME ties, such as r9 and r09, so that mates are adjacent */
 };
 
 enum { COORDINATE_POSITION_BITS = 33 };
@@ -58,15 +59,17 @@ SHARED bool is_digit(uint32_t byte)
 }
 
 /* A run of digits becomes its length without leading zeros, and then the digits, two to a byte. The
- * length is itself written as a digit, to keep the run's place among other characters. */
-SHARED void put_natural_name(struct key_writer *key, const uint8_t *name)
+ * length is itself written as a digit, to keep the run's place among other characters. Returns
+ * whether any zeros were left out. */
+SHARED bool put_natural_name(struct key_writer *key, const uint8_t *name)
 {
-    for (;;) {
+    for (bool padded = false;;) {
         for (; !is_digit(*name); name++) {
             put_key_byte(key, *name);
             if (*name == '\0')
-                return;
+                return padded;
         }
+        padded |= *name == '0';
         while (*name == '0')
             name++;
         uint32_t length = 0;
@@ -124,10 +127,12 @@ SHARED uint32_t write_sort_key(uint64_t *words, const struct record *r, struct o
         put_key_word(&key, coordinate_key(r->start, n_contigs));
     } else {
         uint32_t length, flag = order.keeps_ties ? 0 : r->flag;
-        if (order.by == SORT_NAME)
-            put_natural_name(&key, whole_name(r, &length));
-        else
-            put_key_text(&key, whole_name(r, &length));
+        const uint8_t *name = whole_name(r, &length);
+        bool padded = order.by == SORT_NAME && put_natural_name(&key, name);
+        if (order.by != SORT_NAME || (order.parts_names && padded))
+            put_key_text(&key, name);
+        else if (order.parts_names)
+            put_key_byte(&key, 0);
         put_key_byte(&key, (flag & (BAM_FREAD1 | BAM_FREAD2)) | (flag & BAM_FSECONDARY ? 2 : 0) |
                                (flag & BAM_FSUPPLEMENTARY ? 1 : 0));
     }
