@@ -58,6 +58,15 @@ def test_filter_judges_the_old_tags_and_writes_the_new(bamsift, samtools, sample
     )
 
 
+@pytest.mark.parametrize("removal", ["-x MD", "-x NM", "--keep-tag RG"])
+def test_a_tag_to_be_removed_is_not_set(bamsift, samtools, sample, removal):
+    wanted = samtools(
+        "view -u", removal, stdin=samtools("calmd -u", sample.path, sample.fasta).stdout
+    )
+    own = bamsift("filter --calmd", removal, "--reference", sample.fasta, sample.path)
+    assert read_bam(own.stdout).records == read_bam(wanted.stdout).records
+
+
 def test_a_missing_contig_is_an_error_unless_allowed(bamsift, samtools, sample, tmp_path):
     (tmp_path / "part.fa").write_text(f">chr1\n{sample.genome['chr1']}\n")
     wanted = samtools("calmd --no-PG", sample.path, "part.fa").stdout

@@ -30,6 +30,12 @@ SHARED struct md_repair plan_md_repair(const struct record *r, const struct geno
     return repair;
 }
 
+SHARED bool tag_name_is_removed(const struct recipe *recipe, uint32_t name)
+{
+    const uint32_t words[4] = {name};
+    return tag_is_removed(recipe, (const uint8_t *)words);
+}
+
 SHARED void compare_md(const struct work *work, uint32_t index)
 {
     struct md_repair repair = {0, 0, 0, 0, false};
@@ -42,6 +48,10 @@ SHARED void compare_md(const struct work *work, uint32_t index)
     }
     if (repair.wrong_nm || repair.wrong_md)
         count_one(&work->status->n_corrected);
+    if (tag_name_is_removed(&work->recipe, TAG_NAME('N', 'M')))
+        repair.adds_nm = false;
+    if (tag_name_is_removed(&work->recipe, TAG_NAME('M', 'D')))
+        repair.md_size = 0;
     work->md_repairs[index] = repair;
 }
 

@@ -117,9 +117,7 @@ SHARED bool tag_is_dropped(const struct recipe *recipe, const struct record *r,
     if (!how.edited)
         return how.reasons && walk->name == TAG_NAME('y', 'r');
     return offset == repair->wrong_nm || offset == repair->wrong_md ||
-           tag_is_replaced(recipe, walk->name) ||
-           (recipe->edits.removes_tags &&
-            is_listed(&recipe->lists.tags, walk->tag, 2) != recipe->edits.keeps_listed_tags);
+           tag_is_replaced(recipe, walk->name) || tag_is_removed(recipe, walk->tag);
 }
 
 SHARED void write_fixed_fields(uint8_t *to, uint64_t size, struct record r, struct treatment how)

@@ -120,6 +120,13 @@ SHARED struct record batch_record(const struct batch *batch, uint32_t index)
     return record_view(batch->bytes + batch->offsets[index]);
 }
 
+/* By -x or --keep-tag. */
+SHARED bool tag_is_removed(const struct recipe *recipe, const uint8_t *tag)
+{
+    return recipe->edits.removes_tags &&
+           is_listed(&recipe->lists.tags, tag, 2) != recipe->edits.keeps_listed_tags;
+}
+
 SHARED void raise_fault(const struct work *work, uint32_t index, enum record_fault fault)
 {
     keep_largest(&work->status->fault, ~((uint64_t)index << 8 | fault));
