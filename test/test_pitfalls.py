@@ -133,3 +133,8 @@ def test_the_unmapped_flag_outweighs_a_cigar(sift, tmp_path):
     (out,) = sift([unmapped], "--calmd")
     assert not out.tags
     assert (tmp_path / "qc.coverage.tsv").read_text().split()[-6:-4] == ["0", "0"]
+
+
+def test_input_options_that_would_have_no_effect_are_refused(bamsift, sample):
+    assert "-e" in bamsift.fails("flagstat --input-fmt-option filter=mapq>20", sample.path)
+    assert "casava" in bamsift.fails("filter --input-fmt fastq,casava", stdin=b"@a\nA\n+\nI\n")

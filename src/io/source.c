@@ -58,6 +58,10 @@ static int open_file(struct source *source, struct error *error)
         describe_error(error, "%s: cannot read the header: %s", source->name, htslib_cause());
     } else if (hts_opt_apply(source->file, options->format.specific)) {
         return fail(error, "%s: cannot apply the format's options", source->name);
+    } else if (source->file->filter && format.format != cram) {
+        return fail(error,
+                    "%s: the input option 'filter' works only for CRAM; use -e of view or filter",
+                    source->name);
     } else {
         return 0;
     }

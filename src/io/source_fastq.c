@@ -31,6 +31,9 @@ int open_fastq(struct source *source, hFILE *stream, struct error *error)
                     options->interleaved ? " when it is interleaved" : ", or as two of mates");
     if (options->n_regions || options->region_table)
         return fail(error, "%s: this is FASTQ, which has no regions", source->name);
+    if (options->format.specific)
+        return fail(error, "%s: FASTQ input has no option %s", source->name,
+                    ((const hts_opt *)options->format.specific)->arg);
     source->header = sam_hdr_parse(sizeof header - 1, header);
     /* htslib parses the header at the first look-up, which must not be left to the threads. */
     return source->header && sam_hdr_count_lines(source->header, "HD") == 1 ? 0
