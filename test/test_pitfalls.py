@@ -138,3 +138,8 @@ def test_the_unmapped_flag_outweighs_a_cigar(sift, tmp_path):
 def test_input_options_that_would_have_no_effect_are_refused(bamsift, sample):
     assert "-e" in bamsift.fails("flagstat --input-fmt-option filter=mapq>20", sample.path)
     assert "casava" in bamsift.fails("filter --input-fmt fastq,casava", stdin=b"@a\nA\n+\nI\n")
+
+
+@pytest.mark.parametrize("outputs", ["-o x.fa.bgz", "-o x.FASTA", "-o 1.fq --output2 2.fa"])
+def test_nothing_else_is_written_under_a_name_for_fasta(bamsift, sample, outputs):
+    assert "FAST" in bamsift.fails("filter", outputs, sample.path, status=2)

@@ -153,23 +153,19 @@ int settle_output(struct request *request, const char *usual, struct error *erro
             output->index_format = INDEX_BAI;
     }
     const char *named = format_of_name(output->path);
-    if (output->format.format == unknown_format &&
-        (ends_with(output->path, ".fa") || ends_with(output->path, ".fasta") ||
-         ends_with(output->path, ".fa.gz") || ends_with(output->path, ".fasta.gz")))
+    if (output->format.format == unknown_format && is_named_as(output->path, "fasta"))
         return fail(error, "%s: FASTA cannot be written; name the format with -O", output->path);
     bool takes_fastq = request->plan.input.accepts_fastq;
     output->format_assumed = output->format.format == unknown_format && !named;
-    if (output->format.format == unknown_format && parse_format(named                   ? named
-                                                                : request->uncompressed ? "bam"
-                                                                                        : usual,
-                                                                &output->format, error))
+    const char *format = named ? named : request->uncompressed ? "bam" : usual;
+    if (output->format.format == unknown_format && parse_format(format, &output->format, error))
         return -1;
     if (writes_fastq(output) && !takes_fastq)
         return fail(error, "FASTQ is written by bamsift filter");
     bool as_text =
         output->format.format == sam ||
         (writes_fastq(output) && output->format.compression != bgzf) ||
-        (output->format_assumed && takes_fastq && is_fastq_name(request->plan.input.path));
+        (output->format_assumed && takes_fastq && is_named_as(request->plan.input.path, "fastq"));
     output->level = request->uncompressed ? 0 : output->level;
     output->reference = request->plan.input.reference;
     output->command = request->no_pg ? NULL : request->command_line;

@@ -27,7 +27,7 @@ int settle_fastq_output(struct request *request, struct error *error)
             continue;
         assume_fastq(&plan->output);
         const char *named = format_of_name(paths[i]);
-        if (!writes_fastq(&plan->output) || (named && !is_fastq_name(paths[i])))
+        if (!writes_fastq(&plan->output) || (named && !is_named_as(paths[i], "fastq")))
             return fail(error, "%s is for FASTQ output", i ? "--singletons" : "--output2");
     }
     return 0;

@@ -27,7 +27,7 @@ int check_shard(const struct plan *plan, struct error *error)
     if (recipe->duplicates.mark || recipe->pairs != PAIRS_EACH)
         return fail(error, "--shard cannot be used with %s, which needs mates on other contigs",
                     recipe->duplicates.mark ? "--mark-duplicates" : "--pairs both or either");
-    if (plan->output.format.format == fastq_format)
+    if (writes_fastq(&plan->output))
         return fail(error, "--shard cannot write FASTQ, which needs mates on other contigs");
     if (recipe->order.by && !is_coordinate_order(recipe->order))
         return fail(

@@ -1,6 +1,4 @@
 /* bamsift view */
-#include <fnmatch.h>
-
 #include "cli/rules.h"
 
 static int leave_out_header(const char *text, void *field, struct error *error)
@@ -69,22 +67,12 @@ static int fields_for_counting(const struct plan *plan)
            (active & on_name ? SAM_QNAME : 0);
 }
 
-/* samtools takes these names to ask for FASTQ or FASTA. */
-static bool names_sequences(const char *path)
-{
-    return path &&
-           fnmatch("*.@(fq|fastq|fa|fasta)?(.gz|.bgz)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
 static int finish_view(struct request *request, int argc, char **argv, struct error *error)
 {
     struct plan *plan = &request->plan;
     struct sink_options *output = &plan->output;
     if (take_regions(request, argc, argv, error))
         return -1;
-    if (output->format.format == unknown_format &&
-        (names_sequences(output->path) || names_sequences(plan->selection.rejects.path)))
-        return fail(error, "writing FASTQ or FASTA is not supported");
     plan->input.contigs_from_reference = true;
     output->omits_header =
         !request->with_header && !plan->input.header_only && !output->write_index;

@@ -1,5 +1,7 @@
 #include "io/file_names.h"
 
+#include <fnmatch.h>
+
 #include "base/portable.h"
 
 bool ends_with(const char *path, const char *ending)
@@ -13,21 +15,24 @@ bool is_gzip_name(const char *path)
     return ends_with(path, ".gz") || ends_with(path, ".bgz");
 }
 
-bool is_fastq_name(const char *path)
-{
-    static const char *const endings[] = {".fq",       ".fastq",  ".fq.gz",
-                                          ".fastq.gz", ".fq.bgz", ".fastq.bgz"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (ends_with(path, endings[i]))
-            return true;
-    return false;
-}
-
 const char *format_of_name(const char *path)
 {
-    static const char *const endings[] = {".bam", ".sam", ".sam.gz", ".cram"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (ends_with(path, endings[i]))
-            return endings[i] + 1;
-    return is_fastq_name(path) ? "fastq" : NULL;
+    static const struct {
+        const char *pattern, *format;
+    } names[] = {{"*.bam", "bam"},
+                 {"*.sam", "sam"},
+                 {"*.sam.gz", "sam.gz"},
+                 {"*.cram", "cram"},
+                 {"*.@(fq|fastq)?(.gz|.bgz)", "fastq"},
+                 {"*.@(fa|fasta)?(.gz|.bgz)", "fasta"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (fnmatch(names[i].pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return names[i].format;
+    return NULL;
+}
+
+bool is_named_as(const char *path, const char *format)
+{
+    const char *named = format_of_name(path);
+    return named && strcmp(named, format) == 0;
 }

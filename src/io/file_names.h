@@ -7,8 +7,8 @@
 /* Whatever the case of its letters. */
 bool ends_with(const char *path, const char *ending);
 bool is_gzip_name(const char *path);
-bool is_fastq_name(const char *path);
-/* As -O takes it, or NULL if the name gives none. */
+/* As htslib calls it, or NULL if the name gives none. */
 const char *format_of_name(const char *path);
+bool is_named_as(const char *path, const char *format);
 
 #endif

@@ -7,13 +7,13 @@ bool is_fastq(const struct source_options *options, hFILE *stream, enum htsExact
     if (!options->accepts_fastq)
         return false;
     if (detected == empty_format)
-        return options->format.format == fastq_format || is_fastq_name(options->path);
+        return options->format.format == fastq_format || is_named_as(options->path, "fastq");
     /* htslib takes only the plainest first records for FASTQ. */
     return detected == fastq_format ||
            (detected != bam && detected != cram &&
             (options->format.format == fastq_format ||
              (detected != sam && begins_as_fastq(stream)) ||
-             (detected == text_format && is_fastq_name(options->path))));
+             (detected == text_format && is_named_as(options->path, "fastq"))));
 }
 
 int open_fastq(struct source *source, hFILE *stream, struct error *error)

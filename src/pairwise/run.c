@@ -5,6 +5,7 @@
 #include "cpu/cpu.h"
 #include "engine/choose.h"
 #include "engine/module.h"
+#include "io/file_names.h"
 
 /* On the CPU, a batch's text and letters stay in a core's own cache. The host's share of the work
  * sets the pace of a GPU, so that gets many small batches too. */
@@ -82,18 +83,14 @@ static int write_step(void *argument, struct error *error)
     return output_write(task->run->output, task->out.s, task->out.l, error);
 }
 
-static bool is_named_fastq(const char *path)
-{
-    return strcasestr(path, ".fq") || strcasestr(path, ".fastq");
-}
-
 static int open_files(struct pairwise_run *run, struct outputs *outputs, struct error *error)
 {
     const struct plan *plan = run->plan;
     const char *paths[] = {plan->input.path, plan->pairwise.second_path};
     for (size_t i = 0; i < COUNT_OF(paths) && paths[i]; i++)
         if (outputs_protect(outputs, paths[i], error) ||
-            text_open(&run->inputs[i], paths[i], LONGEST_LINE, is_named_fastq(paths[i]), error))
+            text_open(&run->inputs[i], paths[i], LONGEST_LINE, is_named_as(paths[i], "fastq"),
+                      error))
             return -1;
     return output_open(outputs, plan->output.path ? plan->output.path : "-", &run->output, error);
 }
