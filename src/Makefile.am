@@ -123,6 +123,7 @@ libbamsift_a_SOURCES = \
 	src/engine/genome.c \
 	src/engine/heap.c \
 	src/engine/heap.h \
+	src/engine/idxstats.c \
 	src/engine/indexer.c \
 	src/engine/judge.c \
 	src/engine/lists.c \
@@ -138,6 +139,7 @@ libbamsift_a_SOURCES = \
 	src/engine/rejects.c \
 	src/engine/rename.c \
 	src/engine/replay.c \
+	src/engine/reports.c \
 	src/engine/route.c \
 	src/engine/runs.c \
 	src/engine/screen.c \

@@ -70,7 +70,6 @@ int request_qc(struct request *request, struct error *error)
     struct report_plan *plan = &request->plan.reports;
     struct error cause;
     bool has_regions = plan->depth_targets || plan->counting.window;
-    bool gathers = plan->n_shard_paths > 0;
     plan->style.bundled = true;
     if (check_shard(&request->plan, error))
         return -1;
@@ -89,10 +88,6 @@ int request_qc(struct request *request, struct error *error)
             request->qc_prefixes[side] ? basename(request->qc_prefixes[side]) : NULL;
         for (int i = 0; i < N_REPORTS && request->qc_prefixes[side]; i++) {
             char *path;
-            if ((i == REPORT_GATES && plan->gates->count == 0) ||
-                (i == REPORT_DEPTH && !has_regions && !gathers) ||
-                (i == REPORT_MULTIQC_REJECTS && side == SIDE_INPUT && !gathers))
-                continue;
             if (asprintf(&path, "%s%s", request->qc_prefixes[side], report_kinds[i].ending) < 0)
                 return fail_memory(error);
             plan->paths[side][i] = path;

@@ -7,7 +7,6 @@
 #include "engine/plan.h"
 #include "io/expression.h"
 #include "io/reference.h"
-#include "report/shard.h"
 #include "stage/device.h"
 
 /* A step takes a struct slot. */
@@ -101,14 +100,6 @@ struct survey {
     struct findings findings;
     struct output *files[N_REPORTS];
     uint64_t n_records;
-};
-
-struct gathering {
-    struct plan plan; /* the command's, with what the shards add to it */
-    json_t *described;
-    struct sharded_run run;
-    const char *paths[MOST_SHARDS]; /* by number, of those met so far */
-    uint32_t count;
 };
 
 struct engine {
@@ -289,14 +280,23 @@ void free_orphans(struct orphans *orphans);
 CHECKED int gather_shards(struct engine *engine, struct outputs *outputs, struct error *error);
 void free_gathering(struct gathering *gathering);
 /* surveys.c */
-CHECKED int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const char *name,
+struct surveyed {
+    sam_hdr_t *header;
+    const char *name;
+    bool judged; /* the records are those that rules kept */
+};
+CHECKED int open_survey(struct engine *engine, enum side side, const struct surveyed *surveyed,
                         struct outputs *outputs, struct error *error);
 CHECKED int open_surveys(struct engine *engine, struct outputs *outputs, struct error *error);
 CHECKED int watch_regions(struct engine *engine, struct error *error);
-bool answer_from_index(struct engine *engine);
-CHECKED int write_reports(struct engine *engine, struct outputs *outputs, struct error *error);
 /* Follows the closing of the slots' devices. */
 void free_surveys(struct engine *engine);
+
+/* reports.c */
+CHECKED int write_reports(struct engine *engine, struct outputs *outputs, struct error *error);
+
+/* idxstats.c */
+bool answer_from_index(struct engine *engine);
 /* encode.c */
 step_function locate_step, cut_step, deflate_step, write_blocks_step, index_step;
 step_function fetch_step, format_step, write_text_step, write_records_step;

@@ -1,27 +1,29 @@
 /* Adding up the shards of a run, in place of reading records. */
 #include "engine/engine.h"
+#include "report/shard.h"
+
+struct gathering {
+    json_t *described;
+    struct sharded_run run;
+    const char *paths[MOST_SHARDS]; /* by number, of those met so far */
+    uint32_t count;
+};
 
 /* The shards decide which side is described, and which of the reports there can be. */
 static int begin_gathering(struct engine *engine, const struct shard_file *file,
                            struct outputs *outputs, struct error *error)
 {
     struct gathering *gathering = engine->gathering;
-    struct report_plan *reports = &gathering->plan.reports;
+    struct report_plan *reports = &engine->plan->reports;
     struct sharded_run *run = &gathering->run;
     if (read_sharded_run(file->run, run, &engine->depth_targets, error) ||
         reference_open(NULL, run->header, false, engine->team, &engine->reference, error))
         return -1;
+    const struct surveyed surveyed = {run->header, reports->shard_paths[0], run->of_output};
     reports->counting.window = run->window;
-    if (!run->window && !engine->depth_targets.count)
-        reports->paths[SIDE_INPUT][REPORT_DEPTH] = NULL;
-    if (!run->of_output)
-        reports->paths[SIDE_INPUT][REPORT_MULTIQC_REJECTS] = NULL;
-    if (open_survey(engine, SIDE_INPUT, run->header, reports->shard_paths[0], outputs, error) ||
-        watch_regions(engine, error))
+    if (open_survey(engine, SIDE_INPUT, &surveyed, outputs, error) || watch_regions(engine, error))
         return -1;
-    struct survey *survey = &engine->surveys[SIDE_INPUT];
-    survey->census->work.stats_rules.mismatches = run->with_reference;
-    survey->findings.verdicts = run->of_output ? &engine->outcome->verdicts : NULL;
+    engine->surveys[SIDE_INPUT].census->work.stats_rules.mismatches = run->with_reference;
     gathering->described = json_incref((json_t *)file->run);
     return 0;
 }
@@ -53,8 +55,6 @@ int gather_shards(struct engine *engine, struct outputs *outputs, struct error *
     struct gathering *gathering = engine->gathering = calloc(1, sizeof *gathering);
     if (!gathering)
         return fail_memory(error);
-    gathering->plan = *engine->plan;
-    engine->plan = &gathering->plan;
     snprintf(engine->outcome->device, sizeof engine->outcome->device, "CPU");
     describe_error(&engine->outcome->why, "the shards hold the counts");
     for (int i = 0; i < reports->n_shard_paths; i++)

@@ -1,11 +1,8 @@
-/* Setting up the censuses that the reports need, and writing the reports. */
-#include <sys/stat.h>
-
+/* Setting up the censuses that the reports need, and opening the reports' files. */
 #include "census/split.h"
 #include "cpu/cpu.h"
 #include "engine/engine.h"
 #include "io/region_list.h"
-#include "report/stats.h"
 
 /* To stats, regions are also targets. To coverage, the one region is the row that it prints. */
 static int read_regions(const struct engine *engine, struct survey *survey, sam_hdr_t *header,
@@ -43,7 +40,23 @@ static int open_split(const struct engine *engine, struct survey *survey, struct
     return 0;
 }
 
-int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const char *name,
+static int open_reports(struct engine *engine, enum side side, struct outputs *outputs,
+                        struct error *error)
+{
+    const struct report_plan *plan = &engine->plan->reports;
+    struct survey *survey = &engine->surveys[side];
+    /* Gathered shards bring their targets with them. */
+    bool has_regions = plan->counting.window || plan->depth_targets || engine->depth_targets.count;
+    uint32_t lacking = (plan->gates->count ? 0 : WITH_GATES) | (has_regions ? 0 : WITH_REGIONS) |
+                       (survey->findings.verdicts ? 0 : WITH_VERDICTS);
+    for (int i = 0; i < N_REPORTS; i++)
+        if (plan->paths[side][i] && !(report_kinds[i].only_with & lacking) &&
+            output_open(outputs, plan->paths[side][i], &survey->files[i], error))
+            return -1;
+    return 0;
+}
+
+int open_survey(struct engine *engine, enum side side, const struct surveyed *surveyed,
                 struct outputs *outputs, struct error *error)
 {
     const struct report_plan *plan = &engine->plan->reports;
@@ -59,27 +72,23 @@ int open_survey(struct engine *engine, enum side side, sam_hdr_t *header, const 
                           .libraries = engine->recipe.duplicates.mark ? &engine->libraries : NULL,
                           .sample = plan->samples[side],
                           .other_side = &engine->surveys[!side].findings,
-                          .verdicts = side == SIDE_OUTPUT ? &engine->outcome->verdicts : NULL};
+                          .verdicts = surveyed->judged ? &engine->outcome->verdicts : NULL};
     survey->findings.screen = engine->plan->screen ? &engine->screen_counts : NULL;
-    if (read_regions(engine, survey, header, wanted, error))
+    if (read_regions(engine, survey, surveyed->header, wanted, error))
         return -1;
-    struct census_setting setting = {wanted,
-                                     &survey->options,
-                                     survey->targets,
-                                     header,
-                                     engine->reference,
-                                     engine->team,
-                                     name,
-                                     cpu_backend(cpu_best_level())};
+    struct census_setting setting = {.wanted = wanted,
+                                     .options = &survey->options,
+                                     .targets = survey->targets,
+                                     .header = surveyed->header,
+                                     .reference = engine->reference,
+                                     .team = engine->team,
+                                     .input_name = surveyed->name,
+                                     .host = cpu_backend(cpu_best_level())};
     if (census_new(&setting, &survey->census, error) ||
         (plan->split_tag && open_split(engine, survey, error)))
         return -1;
     survey->findings.census = survey->census;
-    for (int i = 0; i < N_REPORTS; i++)
-        if (plan->paths[side][i] &&
-            output_open(outputs, plan->paths[side][i], &survey->files[i], error))
-            return -1;
-    return 0;
+    return open_reports(engine, side, outputs, error);
 }
 
 int open_surveys(struct engine *engine, struct outputs *outputs, struct error *error)
@@ -91,10 +100,12 @@ int open_surveys(struct engine *engine, struct outputs *outputs, struct error *e
     if (outputs_protect(outputs, plan->depth_targets, error) ||
         outputs_protect(outputs, plan->stats_targets, error))
         return -1;
-    for (enum side side = 0; side < N_SIDES; side++)
-        if (open_survey(engine, side, source_header(engine->source), source_name(engine->source),
-                        outputs, error))
+    for (enum side side = 0; side < N_SIDES; side++) {
+        const struct surveyed surveyed = {source_header(engine->source),
+                                          source_name(engine->source), side == SIDE_OUTPUT};
+        if (open_survey(engine, side, &surveyed, outputs, error))
             return -1;
+    }
     return 0;
 }
 
@@ -108,106 +119,6 @@ int watch_regions(struct engine *engine, struct error *error)
         if (survey->census && census_watch_regions(survey->census, &engine->depth_targets, error))
             return -1;
     return 0;
-}
-
-/* A BAM's index holds all that idxstats prints. */
-bool answer_from_index(struct engine *engine)
-{
-    const struct source_options *input = &engine->plan->input;
-    struct census *census = engine->surveys[SIDE_INPUT].census;
-    if (!census || census->setting.wanted != COUNT_CONTIGS ||
-        source_format(engine->source) != bam || strcmp(input->path, "-") == 0)
-        return false;
-    hts_idx_t *index =
-        hts_idx_load3(input->path, input->index_path, HTS_FMT_BAI, HTS_IDX_SILENT_FAIL);
-    if (!index)
-        return false;
-    for (int id = 0; id < MIN_OF(sam_hdr_nref(census->setting.header), hts_idx_nseq(index)); id++)
-        hts_idx_get_stat(index, id, &census->contigs[id + 1].mapped,
-                         &census->contigs[id + 1].unmapped);
-    census->contigs[0].unmapped = hts_idx_get_n_no_coor(index);
-    hts_idx_destroy(index);
-    snprintf(engine->outcome->device, sizeof engine->outcome->device, "CPU");
-    describe_error(&engine->outcome->why, "the index holds the counts");
-    return true;
-}
-
-static int describe_survey(const struct engine *engine, struct survey *survey, struct error *error)
-{
-    const struct plan *plan = engine->plan;
-    struct findings *findings = &survey->findings;
-    struct stat input = {0};
-    if (plan->input.shard.count) {
-        if (!depth_is_known(survey->census))
-            return fail(error, "%s: it is not sorted by coordinate, so the index is not its own",
-                        plan->input.path);
-        stat(plan->input.path, &input);
-        if (!(findings->shard = describe_shard(findings, plan->input.shard, (uint64_t)input.st_size,
-                                               plan->reports.options_digest)))
-            return fail_memory(error);
-    }
-    if (survey->census->segments)
-        segments_finish(survey->census->segments);
-    return describe_findings(findings, &findings->description, error);
-}
-
-static int finish_survey(struct engine *engine, enum side side, struct error *error)
-{
-    struct survey *survey = &engine->surveys[side];
-    struct findings *findings = &survey->findings;
-    if (!survey->census)
-        return 0;
-    if (census_finish(survey->census, error))
-        return -1;
-    if (!(survey->census->setting.wanted & COUNT_METRICS))
-        return 0;
-    if (describe_survey(engine, survey, error))
-        return -1;
-    judge_gates(engine->plan->reports.gates, side, findings->description);
-    engine->outcome->depth_left_out[side] =
-        survey->files[REPORT_COVERAGE] && !depth_is_known(survey->census);
-    return 0;
-}
-
-static int write_split_part(const struct engine *engine, size_t part, struct outputs *outputs,
-                            struct error *error)
-{
-    const struct survey *survey = &engine->surveys[SIDE_INPUT];
-    const char *prefix = engine->plan->reports.split_prefix;
-    struct census *census = survey->split->parts[part]->census;
-    struct findings findings = {
-        .census = census, .style = survey->findings.style, .split_tag = survey->split->tag};
-    struct output *file;
-    char *path;
-    if (asprintf(&path, "%s_%s.bamstat", prefix ? prefix : engine->plan->input.path,
-                 survey->split->values[part]) < 0)
-        return fail_memory(error);
-    bool failed = census_finish(census, error) || output_open(outputs, path, &file, error) ||
-                  write_stats(file->stream, &findings, error) || output_close(file, error);
-    free(path);
-    return failed ? -1 : 0;
-}
-
-static int write_survey(const struct survey *survey, struct error *error)
-{
-    for (int i = 0; i < N_REPORTS; i++)
-        if (survey->files[i] &&
-            report_kinds[i].write(survey->files[i]->stream, &survey->findings, error))
-            return -1;
-    return 0;
-}
-
-int write_reports(struct engine *engine, struct outputs *outputs, struct error *error)
-{
-    const struct split *split = engine->surveys[SIDE_INPUT].split;
-    if (finish_survey(engine, SIDE_INPUT, error) || finish_survey(engine, SIDE_OUTPUT, error))
-        return -1;
-    for (size_t part = 0; split && part < split->n_parts; part++)
-        if (write_split_part(engine, part, outputs, error))
-            return -1;
-    return write_survey(&engine->surveys[SIDE_INPUT], error)
-               ? -1
-               : write_survey(&engine->surveys[SIDE_OUTPUT], error);
 }
 
 void free_surveys(struct engine *engine)

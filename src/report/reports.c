@@ -22,12 +22,13 @@ const struct report_kind report_kinds[N_REPORTS] = {
     [REPORT_COVERAGE] = {".coverage.tsv", COUNT_COVERAGE, write_coverage},
     [REPORT_SUMMARY] = {".summary.tsv", FOR_METRICS, write_summary},
     [REPORT_JSON] = {".json", FOR_METRICS, write_json},
-    [REPORT_GATES] = {".gates.tsv", 0, write_gates},
-    [REPORT_DEPTH] = {".depth.tsv", FOR_METRICS, write_region_depth},
+    [REPORT_GATES] = {".gates.tsv", 0, write_gates, WITH_GATES},
+    [REPORT_DEPTH] = {".depth.tsv", FOR_METRICS, write_region_depth, WITH_REGIONS},
     [REPORT_PAGE] = {".html", FOR_METRICS, write_page},
     [REPORT_MULTIQC_METRICS] = {".metrics_mqc.json", FOR_METRICS, write_multiqc_metrics},
     [REPORT_MULTIQC_QUALITY] = {".quality_mqc.json", FOR_METRICS, write_multiqc_quality},
-    [REPORT_MULTIQC_REJECTS] = {".rejects_mqc.json", FOR_METRICS, write_multiqc_rejects},
+    [REPORT_MULTIQC_REJECTS] = {".rejects_mqc.json", FOR_METRICS, write_multiqc_rejects,
+                                WITH_VERDICTS},
 };
 
 struct report_plan default_report_plan(void)

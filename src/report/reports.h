@@ -20,16 +20,20 @@ enum report {
     N_REPORTS
 };
 
+/* What a run must have for a kind of report to be written. */
+enum { WITH_GATES = 1, WITH_REGIONS = 2, WITH_VERDICTS = 4 };
+
 struct report_kind {
     const char *ending; /* of its name, after qc's prefix */
     uint32_t counts;    /* that it needs from a census */
     report_writer *write;
+    uint32_t only_with;
 };
 
 extern const struct report_kind report_kinds[N_REPORTS];
 
 struct report_plan {
-    char *paths[N_SIDES][N_REPORTS]; /* of those wanted */
+    char *paths[N_SIDES][N_REPORTS]; /* of those wanted, if they apply */
     const char *samples[N_SIDES];    /* the prefixes, without their folders */
     struct gates *gates;             /* which receive their verdicts */
     struct census_options counting;
