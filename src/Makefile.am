@@ -141,11 +141,16 @@ libbamsift_a_SOURCES = \
 	src/engine/replay.c \
 	src/engine/reports.c \
 	src/engine/route.c \
+	src/engine/route.h \
 	src/engine/runs.c \
 	src/engine/screen.c \
 	src/engine/selection.h \
+	src/engine/slot.h \
+	src/engine/slots.c \
 	src/engine/sorter.c \
+	src/engine/state.h \
 	src/engine/status.c \
+	src/engine/steps.c \
 	src/engine/store.c \
 	src/engine/store.h \
 	src/engine/surveys.c \

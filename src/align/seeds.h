@@ -8,7 +8,7 @@
 #include "record/strands.h"
 
 /* An entry is a position, below the code of the few bases that follow those of its bucket. */
-enum { POSITION_BITS = 24, ENTRY_BASES = 4, MOST_BUCKET_BASES = 11 };
+enum { POSITION_BITS = 24, MOST_BUCKET_BASES = 11 };
 enum { SEED_BITS = 20, SEQUENCE_BITS = 20 };
 
 struct seed_index {

@@ -1,5 +1,7 @@
 #include "base/parts.h"
 
+#include <htslib/hts.h>
+
 #include "base/portable.h"
 
 struct making {
@@ -25,14 +27,8 @@ int parts_make(struct parts *parts, struct team *team, size_t n_items, size_t ru
                void *context, struct error *error)
 {
     size_t count = (n_items + run - 1) / run;
-    if (count > parts->capacity) {
-        kstring_t *grown = realloc(parts->part, count * sizeof *grown);
-        if (!grown)
-            return fail_memory(error);
-        memset(grown + parts->capacity, 0, (count - parts->capacity) * sizeof *grown);
-        parts->part = grown;
-        parts->capacity = count;
-    }
+    if (hts_resize(kstring_t, count, &parts->capacity, &parts->part, HTS_RESIZE_CLEAR))
+        return fail_memory(error);
     parts->count = count;
     struct making job = {parts, n_items, run, make, context};
     return team_try(team, count, make_part, &job, error);

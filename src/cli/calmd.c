@@ -35,6 +35,6 @@ const struct command calmd_command = {
     .arguments = "INPUT FASTA",
     .summary = "Set NM and MD from the reference, as samtools calmd does",
     .tables = (const struct setting *const[]){settings, output_settings, reference_settings,
-                                              run_settings, NULL},
+                                              input_settings, run_settings, NULL},
     .finish = finish_calmd,
 };

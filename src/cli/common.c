@@ -22,29 +22,22 @@ static int ask_for_threads(const char *text, void *field, struct error *error)
     return status;
 }
 
-#define DEVICE_SETTINGS                                                                     \
-    {'@', "threads", "N", ask_for_threads, 0, "use N extra threads [every CPU allowed]"},   \
-        {0,           "device",                                                             \
-         "DEVICE",    parse_device,                                                         \
-         FIELD(plan), "auto, cpu, gpu or gpu:N [$BAMSIFT_DEVICE, or auto]"},                \
-        {0,          "gpu-memory",           "SIZE",                                        \
-         parse_size, FIELD(plan.gpu_memory), "take at most this much of the GPU's memory"}, \
-        {0,                                                                                 \
-         "batch-size",                                                                      \
-         "SIZE",                                                                            \
-         parse_batch_size,                                                                  \
-         FIELD(plan.batch_size),                                                            \
-         "records handled at a time [by device]"},                                          \
-        {0,        "verbose",      NULL,                                                    \
-         set_true, FIELD(verbose), "show the device, why, and the time of each stage"},     \
-        {0, "verbosity", "N", NULL, 0, "use --verbose"},                                    \
-    {                                                                                       \
-        0, "help", NULL, set_true, FIELD(help), "show this help"                            \
-    }
-
-const struct setting device_settings[] = {DEVICE_SETTINGS, {0}};
-
 const struct setting run_settings[] = {
+    {'@', "threads", "N", ask_for_threads, 0, "use N extra threads [every CPU allowed]"},
+    {0, "device", "DEVICE", parse_device, FIELD(plan),
+     "auto, cpu, gpu or gpu:N [$BAMSIFT_DEVICE, or auto]"},
+    {0, "gpu-memory", "SIZE", parse_size, FIELD(plan.gpu_memory),
+     "take at most this much of the GPU's memory"},
+    {0, "batch-size", "SIZE", parse_batch_size, FIELD(plan.batch_size),
+     "records handled at a time [by device]"},
+    {0, "verbose", NULL, set_true, FIELD(verbose),
+     "show the device, why, and the time of each stage"},
+    {0, "verbosity", "N", NULL, 0, "use --verbose"},
+    {0, "help", NULL, set_true, FIELD(help), "show this help"},
+    {0},
+};
+
+const struct setting input_settings[] = {
     {0, "reference", "FASTA", set_text, FIELD(plan.input.reference),
      "the reference that the reads were aligned to"},
     {0, "input-fmt", "FORMAT", parse_format, FIELD(plan.input.format),
@@ -54,7 +47,6 @@ const struct setting run_settings[] = {
     {0, "ignore-missing-eof", NULL, set_true, FIELD(plan.input.ignore_missing_eof),
      "accept input that seems cut short"},
     {0, "no-PG", NULL, set_true, FIELD(no_pg), "add no @PG line to a header that is written"},
-    DEVICE_SETTINGS,
     {0},
 };
 

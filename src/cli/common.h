@@ -4,11 +4,8 @@
 
 #include "cli/values.h"
 
-extern const struct setting run_settings[], reference_settings[], counting_settings[],
-    output_settings[];
-
-/* The part of run_settings that suits a command which reads no alignments. */
-extern const struct setting device_settings[];
+extern const struct setting input_settings[], run_settings[], reference_settings[],
+    counting_settings[], output_settings[];
 
 #define SCORING_SETTING                                                     \
     {                                                                       \

@@ -60,6 +60,6 @@ const struct command coverage_command = {
     .name = "coverage",
     .arguments = "[INPUT]",
     .summary = "Tabulate depth for each contig, as samtools coverage does",
-    .tables = (const struct setting *const[]){settings, run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, input_settings, run_settings, NULL},
     .finish = finish_coverage,
 };

@@ -135,6 +135,7 @@ const struct command filter_command = {
                                               gate_settings,
                                               output_settings,
                                               reference_settings,
+                                              input_settings,
                                               run_settings,
                                               NULL},
     .finish = finish_filter,
@@ -155,6 +156,6 @@ const struct command rescore_command = {
         (const struct setting *const[]){rescore_settings, view_format_settings, result_settings,
                                         memory_settings, qc_settings, depth_settings,
                                         shard_settings, gate_settings, output_settings,
-                                        reference_settings, run_settings, NULL},
+                                        reference_settings, input_settings, run_settings, NULL},
     .finish = finish_rescore,
 };

@@ -26,6 +26,6 @@ const struct command flagstat_command = {
     .name = "flagstat",
     .arguments = "[INPUT]",
     .summary = "Count records by their flags, as samtools flagstat does",
-    .tables = (const struct setting *const[]){settings, run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, input_settings, run_settings, NULL},
     .finish = finish_flagstat,
 };

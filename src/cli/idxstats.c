@@ -21,6 +21,6 @@ const struct command idxstats_command = {
     .name = "idxstats",
     .arguments = "[INPUT]",
     .summary = "Count the records of each contig, as samtools idxstats does",
-    .tables = (const struct setting *const[]){settings, run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, input_settings, run_settings, NULL},
     .finish = finish_idxstats,
 };

@@ -70,6 +70,6 @@ const struct command index_command = {
     .name = "index",
     .arguments = "INPUT [INDEX]",
     .summary = "Index a file sorted by coordinate, as samtools index does",
-    .tables = (const struct setting *const[]){settings, run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, input_settings, run_settings, NULL},
     .finish = finish_index,
 };

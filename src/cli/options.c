@@ -1,11 +1,12 @@
 #include "cli/options.h"
 
+#include <assert.h>
 #include <getopt.h>
 #include <libdeflate.h>
 
 #include "cli/spelling.h"
 
-enum { MOST_OPTIONS = 160, LONGEST_NAME = 40, FIRST_LONG_CODE = 256, HELP_COLUMN = 32 };
+enum { MOST_OPTIONS = 256, LONGEST_NAME = 40, FIRST_LONG_CODE = 256, HELP_COLUMN = 32 };
 
 /* The tables as getopt_long wants them. */
 struct grammar {
@@ -31,6 +32,7 @@ static void add_setting(struct grammar *grammar, const struct setting *setting)
         end[1] = setting->value ? ':' : '\0';
     }
     for (const char *name = setting->name; name && *name;) {
+        assert(grammar->n_options < MOST_OPTIONS);
         int i = grammar->n_options++, length = (int)strcspn(name, "|");
         snprintf(grammar->names[i], LONGEST_NAME, "%.*s", length, name);
         grammar->settings[i] = setting;

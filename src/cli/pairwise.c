@@ -50,8 +50,7 @@ const struct command snake_command = {
     .name = "snake",
     .arguments = "-E N|N% [PAIRS | FIRST SECOND]",
     .summary = "Keep the pairs of sequences that may be within a limit of edits",
-    .tables =
-        (const struct setting *const[]){snake_settings, result_settings, device_settings, NULL},
+    .tables = (const struct setting *const[]){snake_settings, result_settings, run_settings, NULL},
     .finish = finish_snake,
     .run = run_snake,
 };
@@ -74,8 +73,7 @@ const struct command align_command = {
     .name = "align",
     .arguments = "[PAIRS | FIRST SECOND]",
     .summary = "Find the best local alignment of each pair of sequences",
-    .tables =
-        (const struct setting *const[]){align_settings, result_settings, device_settings, NULL},
+    .tables = (const struct setting *const[]){align_settings, result_settings, run_settings, NULL},
     .finish = finish_align,
     .run = run_align,
 };
@@ -94,8 +92,7 @@ const struct command mutant_command = {
     .name = "mutant",
     .arguments = "[PROBLEMS]",
     .summary = "Find the offset and the one changed letter that score best",
-    .tables =
-        (const struct setting *const[]){mutant_settings, result_settings, device_settings, NULL},
+    .tables = (const struct setting *const[]){mutant_settings, result_settings, run_settings, NULL},
     .finish = finish_mutant,
     .run = run_mutant,
 };

@@ -21,9 +21,9 @@ const struct command qc_command = {
     .name = "qc",
     .arguments = "-o PREFIX [INPUT...]",
     .summary = "Write every report in one pass",
-    .tables =
-        (const struct setting *const[]){settings, fastq_input_settings, qc_screen_settings,
-                                        depth_settings, shard_settings, gate_settings,
-                                        counting_settings, reference_settings, run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, fastq_input_settings, qc_screen_settings,
+                                              depth_settings, shard_settings, gate_settings,
+                                              counting_settings, reference_settings, input_settings,
+                                              run_settings, NULL},
     .finish = finish_qc,
 };

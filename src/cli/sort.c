@@ -154,6 +154,6 @@ const struct command sort_command = {
     .arguments = "[INPUT]",
     .summary = "Sort by coordinate, name or tag, as samtools sort does",
     .tables = (const struct setting *const[]){settings, memory_settings, output_settings,
-                                              run_settings, NULL},
+                                              input_settings, run_settings, NULL},
     .finish = finish_sort,
 };

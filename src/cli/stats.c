@@ -128,6 +128,7 @@ const struct command stats_command = {
     .name = "stats",
     .arguments = "[INPUT [REGION...]]",
     .summary = "Describe reads and alignments, as samtools stats does",
-    .tables = (const struct setting *const[]){settings, reference_settings, run_settings, NULL},
+    .tables = (const struct setting *const[]){settings, reference_settings, input_settings,
+                                              run_settings, NULL},
     .finish = finish_stats,
 };

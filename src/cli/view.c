@@ -90,6 +90,6 @@ const struct command view_command = {
     .summary = "Select and convert records, as samtools view does",
     .tables = (const struct setting *const[]){view_rule_settings, view_edit_settings,
                                               view_format_settings, output_settings, settings,
-                                              run_settings, NULL},
+                                              input_settings, run_settings, NULL},
     .finish = finish_view,
 };

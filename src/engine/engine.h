@@ -1,169 +1,8 @@
-/* Inside the engine: the state of a run, and the steps that a batch takes. */
+/* Inside the engine: what each file offers the others, which is mostly steps for a batch. */
 #ifndef BAMSIFT_ENGINE_ENGINE_H
 #define BAMSIFT_ENGINE_ENGINE_H
 
-#include <pthread.h>
-
-#include "engine/plan.h"
-#include "io/expression.h"
-#include "io/reference.h"
-#include "stage/device.h"
-
-/* A step takes a struct slot. */
-typedef int step_function(void *slot, struct error *error);
-
-enum step_traits { ANY_ORDER = 0, IN_ORDER = 1, ON_DEVICE = 2 };
-
-/* The steps from the input or a store to the output or other stores. */
-struct route {
-    struct step steps[MOST_STEPS];
-    const char *stages[MOST_STEPS];
-    bool on_device[MOST_STEPS];
-    int n_steps;
-    struct store *from, *into[2];
-    struct store *merging; /* whose pages it loads */
-    step_function *first;
-    bool ended;
-    uint64_t n_items, n_dealt; /* of `from`, while progress is watched */
-};
-
-/* The room that one batch takes on its way through the steps. */
-struct slot {
-    struct engine *engine;
-    struct device device;
-    struct device host;   /* the CPU's, for what the run's back end leaves to it */
-    struct work work;     /* its `batch` is the input until the output has been made */
-    struct status status; /* as last fetched */
-    bool last;
-    struct route *route;
-    uint64_t turn; /* grows from batch to batch */
-
-    struct chunk chunk;
-    struct parts parsed;
-    struct fastq_batch reads; /* in place of those, for FASTQ */
-    struct stream stream;
-    uint8_t head[4];          /* the stream's first bytes */
-    uint32_t input_size;      /* the stream's, and that of a record begun before it */
-    uint32_t records_end;     /* of the last that ends in the stream */
-    uint64_t first_record;    /* its number in the input, from 0 */
-    uint64_t earlier_records; /* of those, in the files before its own */
-    struct buffer packed, blocks, faults, origins, plain, offsets;
-
-    struct buffer status_buffer, verdicts, measures, pieces_asked, wanted, pairs, arena;
-    struct parts rows;
-    struct buffer failures, expression_holds, md_repairs;
-    struct slot *aside;              /* for its rejected records */
-    struct slot *outlets[N_OUTLETS]; /* for FASTQ */
-    struct buffer lined_up, directed, outlet_numbers;
-    struct buffer searches, screen_places, hit_buffer;
-    const int32_t *hits; /* in host memory */
-
-    uint32_t output_size; /* with OUTPUT_LEAD */
-    struct buffer places, output, output_offsets;
-
-    struct counter *counters[N_SIDES], *counter; /* the last is that of the side being counted */
-    uint64_t first_written; /* the batch's first record's number in the output */
-
-    struct indexed_batch written; /* in host memory, as are the next three */
-    struct batch fetched;
-    const uint8_t *encoded;
-    uint32_t *cut_list;
-    struct buffer cuts, ends, deflated, entries;
-    struct parts text;
-
-    uint32_t n_dealt, n_pages; /* of a store's items, and of its pages */
-    struct loaded_page *page_list;
-    const uint32_t *page_numbers;
-    struct buffer items, pages, page_blocks, marks, library_counts;
-};
-
-/* Without --gpu-memory, a run leaves room for this many like it to share the GPU. */
-enum { GPU_SHARERS = 4 };
-
-/* Bytes that stores may take: of the back end's memory, and of the host's for what they spill. */
-struct room {
-    uint64_t held, spilled;
-};
-
-struct input_index {
-    struct index *index; /* NULL if htslib makes it */
-    struct output *output;
-    uint64_t start, second_block; /* as source_start gives them */
-};
-
-/* The reports on one side's records. */
-struct survey {
-    struct census *census; /* NULL if nothing is wanted */
-    struct split *split;
-    struct regions targets;
-    struct census_options options;
-    struct findings findings;
-    struct output *files[N_REPORTS];
-    uint64_t n_records;
-};
-
-struct engine {
-    struct plan *plan; /* the command's, fitted to the input */
-    struct outcome *outcome;
-    struct recipe recipe; /* the plan's, with what follows from it */
-    struct team *team;
-    const struct backend *backend;
-    uint32_t batch_size;
-    struct slot **slots;
-    int n_slots;
-
-    struct source *source;
-    uint64_t input_size;        /* UINT64_MAX for a long pipe */
-    kstring_t unfinished;       /* a record that the next batch completes */
-    _Atomic uint64_t n_records; /* which the progress is read from */
-    uint64_t earlier_records;
-
-    /* For what every slot shares; the lock also guards the outcome. */
-    pthread_mutex_t lock;
-    struct device device;
-    struct reference *reference;
-    struct genome genome; /* in the back end's memory */
-    struct buffer contigs, bases;
-    bool *pieces_sent;
-    struct lists lists; /* in host memory */
-    struct buffer list_buffers[8];
-    int n_list_buffers;
-    struct expression *expression;
-    struct screen screen;
-    struct seed_index seed_index; /* in the back end's memory */
-    struct buffer screen_buffers[4];
-    struct screen_counts screen_counts;
-    struct engine *aside;              /* writes the rejected records */
-    struct engine *outlets[N_OUTLETS]; /* write FASTQ; the first is this one */
-    struct unsettled {
-        kstring_t records; /* whose mates may begin the next batch to be written */
-        uint32_t offsets[2], count;
-    } unsettled;
-
-    struct room room; /* that no store has taken */
-    struct store *stores;
-    uint64_t n_turns;
-    const struct route *watched; /* for progress; those that spill or merge run within it */
-    struct input_index input_index;
-
-    struct store *spool;   /* NULL if the input is read again instead */
-    uint64_t n_first_time; /* the records that it had */
-    struct buffer duplicate_marks, mate_marks;
-    bool mates_adjacent;
-    _Atomic bool barcode_seen;
-    kstring_t held_back; /* records whose mates may begin the next batch */
-    struct libraries libraries;
-    struct buffer group_names, library_numbers;
-
-    struct sink sink;
-    uint8_t open_block[BLOCK_WRITE_SIZE]; /* output that the next batch continues */
-    uint32_t open_size;
-    struct output *per_read, *count, *json_counts;
-    struct survey surveys[N_SIDES];
-    struct named_regions depth_targets;
-    struct gathering *gathering;
-    struct orphans *orphans;
-};
+#include "engine/state.h"
 
 /* choose.c */
 CHECKED int choose_backend(struct engine *engine, struct error *error);
@@ -186,22 +25,18 @@ CHECKED int fetch_status(struct slot *slot, struct error *error);
 /* progress.c: tells the plan's watcher, after a route's first step. */
 void report_progress(const struct slot *slot);
 
-/* engine.c */
+/* steps.c */
+CHECKED int run_steps(struct engine *engine, struct error *error);
 void add_reading_steps(const struct engine *engine, struct route *route);
+
+/* slots.c */
+CHECKED int make_slots(struct engine *engine, struct error *error);
+void free_slots(struct engine *engine);
 
 /* budget.c: sets the engine's batch size and room. */
 void divide_memory(struct engine *engine, int *n_slots);
 /* How much of a pipe may be held in order to choose a device. */
 uint64_t most_read_ahead(const struct plan *plan);
-
-/* route.c. `stage` is the name that the step's time is reported under. */
-void add_step(struct route *route, const char *stage, step_function *run, int traits);
-void record_time(struct engine *engine, const char *stage, bool on_device, double seconds);
-/* Takes every batch through, and then seals the stores that it filled. */
-CHECKED int run_route(struct engine *engine, struct route *route, struct error *error);
-/* Has a pass size `count` things, and turns the sizes into places. */
-CHECKED int place_items(struct slot *slot, enum pass pass, uint32_t count, uint64_t *total,
-                        struct error *error);
 
 /* decode.c */
 CHECKED int open_slot(struct slot *slot, struct error *error);

@@ -81,15 +81,6 @@ int read_lists(struct engine *engine, struct error *error)
     return failed ? -1 : 0;
 }
 
-static const void *share(struct engine *engine, const void *bytes, size_t size)
-{
-    if (!bytes || engine->backend->on_host)
-        return bytes;
-    struct buffer *buffer = &engine->list_buffers[engine->n_list_buffers++];
-    device_copy(&engine->device, buffer_reserve(&engine->device, buffer, size), bytes, size);
-    return buffer->data;
-}
-
 #define REGION_LISTS(lists)                           \
     {                                                 \
         &(lists)->regions, &(lists)->excluded_regions \
@@ -102,19 +93,21 @@ static const void *share(struct engine *engine, const void *bytes, size_t size)
 
 int share_lists(struct engine *engine, struct error *error)
 {
+    struct device *device = &engine->device;
+    struct buffer *next = engine->list_buffers;
     engine->recipe.lists = engine->lists;
     struct regions *regions[] = REGION_LISTS(&engine->recipe.lists);
     struct name_set *sets[] = NAME_LISTS(&engine->recipe.lists);
     _Static_assert(COUNT_OF(regions) + COUNT_OF(sets) + 1 == COUNT_OF(engine->list_buffers), "");
     for (size_t i = 0; i < COUNT_OF(regions); i++)
-        regions[i]->spans =
-            share(engine, regions[i]->spans, regions[i]->count * sizeof(struct span));
+        regions[i]->spans = buffer_share(device, next++, regions[i]->spans,
+                                         regions[i]->count * sizeof(struct span));
     for (size_t i = 0; i < COUNT_OF(sets); i++)
-        sets[i]->words = share(engine, sets[i]->words, sets[i]->size);
+        sets[i]->words = buffer_share(device, next++, sets[i]->words, sets[i]->size);
     const kstring_t *renamings = source_renamings(engine->source);
     if (renamings)
-        engine->recipe.lists.renamings = share(engine, renamings->s, renamings->l);
-    return device_wait(&engine->device, error);
+        engine->recipe.lists.renamings = buffer_share(device, next, renamings->s, renamings->l);
+    return device_wait(device, error);
 }
 
 void free_lists(struct engine *engine)

@@ -134,13 +134,8 @@ static struct run next_run(const struct fastq_reader *reader)
 static int add_run(struct fastq_batch *batch, struct run run, struct error *error)
 {
     struct fastq_reader *reader = batch->reader;
-    if (batch->n_runs == batch->runs_capacity) {
-        struct run *more = reallocarray(batch->runs, batch->n_runs + 16, sizeof *more);
-        if (!more)
-            return fail_memory(error);
-        batch->runs = more;
-        batch->runs_capacity += 16;
-    }
+    if (hts_resize(struct run, batch->n_runs + 1, &batch->runs_capacity, &batch->runs, 0))
+        return fail_memory(error);
     run.index = batch->n_records;
     batch->runs[batch->n_runs++] = run;
     batch->n_records += run.count * (uint32_t)reader->n_mates;

@@ -31,7 +31,7 @@ struct fastq_batch {
     bool last;
 
     struct run *runs;
-    uint32_t n_runs, runs_capacity;
+    size_t n_runs, runs_capacity;
     uint64_t first_record;
     uint32_t n_records, size;
     uint8_t *bytes;

@@ -44,9 +44,6 @@ enum chunk_kind {
     CHUNK_SAM,    /* whole lines */
 };
 
-/* A chunk of blocks inflates to at most this much over its `goal`. */
-enum { CHUNK_EXCESS = BLOCK_MAX_SIZE };
-
 struct chunk {
     /* The caller's part. */
     uint8_t *bytes;

@@ -74,7 +74,6 @@ bool is_fastq(const struct source_options *options, hFILE *stream, enum htsExact
 /* Takes over `stream`. */
 CHECKED int open_fastq(struct source *source, hFILE *stream, struct error *error);
 
-/* Takes over `first`, the first input. */
 /* A local BAM's shard is a stretch of the file. Any other's is read as regions: those of `spans`,
  * which has room for every contig. */
 bool shard_is_stretch(const struct source *source);
@@ -82,6 +81,7 @@ CHECKED int open_shard(struct source *source, struct error *error);
 CHECKED int read_shard(struct source *source, struct chunk *chunk, struct error *error);
 uint32_t list_shard_contigs(const struct source *source, struct span *spans);
 
+/* Takes over `first`, the first input. */
 CHECKED int open_several(struct source *source, struct source *first, struct error *error);
 CHECKED int read_several(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int weigh_several(struct source *source, uint64_t enough, uint64_t *size,

@@ -7,6 +7,23 @@ int device_open(struct device *device, const struct backend *backend, struct tea
     return device->queue ? device_wait(device, error) : fail_memory(error);
 }
 
+static void release_staging(struct device *device, struct buffer *buffer)
+{
+    if (buffer->staging)
+        device->backend->release_staging(device->queue, buffer->staging, buffer->staging_capacity);
+    buffer->staging = NULL;
+    buffer->staging_capacity = 0;
+}
+
+static void buffer_release(struct device *device, struct buffer *buffer)
+{
+    if (buffer->data)
+        device->backend->release(device->queue, buffer->data, buffer->capacity);
+    buffer->data = NULL;
+    buffer->capacity = 0;
+    release_staging(device, buffer);
+}
+
 void device_close(struct device *device)
 {
     if (!device->queue)
@@ -74,23 +91,6 @@ void *buffer_cleared(struct device *device, struct buffer *buffer, size_t size)
 {
     device->backend->clear(device->queue, buffer_reserve(device, buffer, size), size);
     return buffer->data;
-}
-
-static void release_staging(struct device *device, struct buffer *buffer)
-{
-    if (buffer->staging)
-        device->backend->release_staging(device->queue, buffer->staging, buffer->staging_capacity);
-    buffer->staging = NULL;
-    buffer->staging_capacity = 0;
-}
-
-void buffer_release(struct device *device, struct buffer *buffer)
-{
-    if (buffer->data)
-        device->backend->release(device->queue, buffer->data, buffer->capacity);
-    buffer->data = NULL;
-    buffer->capacity = 0;
-    release_staging(device, buffer);
 }
 
 void *buffer_stage(struct device *device, struct buffer *buffer, size_t size)

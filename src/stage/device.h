@@ -34,7 +34,6 @@ void device_copy(struct device *device, void *to, const void *from, size_t size)
 void *buffer_grow(struct device *device, struct buffer *buffer, size_t size, size_t kept);
 void *buffer_reserve(struct device *device, struct buffer *buffer, size_t size);
 void *buffer_cleared(struct device *device, struct buffer *buffer, size_t size);
-void buffer_release(struct device *device, struct buffer *buffer);
 
 /* The host's side, to be filled and sent. */
 void *buffer_stage(struct device *device, struct buffer *buffer, size_t size);
