@@ -137,7 +137,9 @@ def test_the_unmapped_flag_outweighs_a_cigar(sift, tmp_path):
 
 def test_input_options_that_would_have_no_effect_are_refused(bamsift, sample):
     assert "-e" in bamsift.fails("flagstat --input-fmt-option filter=mapq>20", sample.path)
-    assert "casava" in bamsift.fails("filter --input-fmt fastq,casava", stdin=b"@a\nA\n+\nI\n")
+    assert "casava" in bamsift.fails(
+        "qc -o q --input-fmt-option fastq_casava=1", stdin=b"@a\nA\n+\nI\n"
+    )
 
 
 @pytest.mark.parametrize("outputs", ["-o x.fa.bgz", "-o x.FASTA", "-o 1.fq --output2 2.fa"])
