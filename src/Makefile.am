@@ -245,6 +245,7 @@ libbamsift_a_SOURCES = \
 	src/record/name_set.h \
 	src/record/properties.h \
 	src/record/regions.h \
+	src/record/renamings.h \
 	src/record/sam.h \
 	src/record/sam_format.c \
 	src/record/sam_parse.c \

@@ -1,5 +1,7 @@
 """Very deep reads, many read groups and many contigs: right answers in bounded memory."""
 
+import re
+
 import pytest
 
 from helpers import Bam, Record, bgzf, read_bam, read_summary
@@ -46,6 +48,23 @@ def test_ten_thousand_read_groups(bamsift, run_within, tmp_path):
     assert counts.count("1") >= len(groups)
     assert "\n0 + 0 duplicates" in (tmp_path / "qc.flagstat").read_text()
     assert len(bamsift.lines("view -h --no-PG -r g77 in.bam")) == 3
+
+
+def test_a_hundred_thousand_read_groups_are_merged_and_selected(bamsift, tmp_path):
+    groups = [f"g{i}" for i in range(100000)]
+    for sample in "ab":
+        text = "".join(f"@RG\tID:{group}\tSM:{sample}\n@CO\t{group}\n" for group in groups)
+        text += "".join(f"r\t4\t*\t0\t0\t*\t*\t0\t0\t*\t*\tRG:Z:{group}\n" for group in groups)
+        (tmp_path / f"{sample}.sam").write_text(text)
+    wanted = groups + [f"{group}-2" for group in groups]
+    bamsift("filter --no-PG a.sam b.sam -o both.sam")
+    merged = (tmp_path / "both.sam").read_text()
+    assert re.findall(r"\tID:(\S+)", merged) == re.findall(r"RG:Z:(\S+)", merged) == wanted
+    assert re.findall(r"@CO\t(\S+)", merged) == groups
+    (tmp_path / "list").write_text("\n".join(wanted[1::2]))
+    for option, kept in (("-R list", wanted[1::2]), ("-R ^list", wanted[::2])):
+        found = bamsift.text("view -h --no-PG both.sam", option)
+        assert re.findall(r"\tID:(\S+)", found) == re.findall(r"RG:Z:(\S+)", found) == kept
 
 
 def test_a_million_contigs(run_within, tmp_path):

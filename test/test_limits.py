@@ -21,6 +21,13 @@ def words(*numbers):
     return struct.pack(f"<{len(numbers)}I", *numbers)
 
 
+def cram_claiming(size):
+    """The first container's header, with one landmark, and its first block's."""
+    itf8 = bytes([0xF0 | size >> 28, *(size >> 4 & 0xFFFFFF).to_bytes(3, "big"), size & 15])
+    container = words(300) + bytes([0, 0, 0, 0, 0, 0, 1, 1, 0]) + words(0)
+    return b"CRAM\3\0" + bytes(20) + container + bytes([1, 0, 0, 0x81, 0]) + itf8 + bytes(300)
+
+
 @pytest.fixture
 def capped(bamsift, sanitized, tmp_path):
     def limit():
@@ -49,6 +56,10 @@ CASES = {
     "contigs": ("flagstat in", lambda: bgzf(b"BAM\1" + words(0, 2**31 - 1)), "limit of 100000000"),
     "contig name": ("flagstat in", lambda: bgzf(b"BAM\1" + words(0, 1, 2**31 - 1)), "the header"),
     "sam line": ("view in", lambda: endless(b"@CO\t\n" + SAM_LINE * 2), "limit of 512 MB"),
+    "first sam line": ("view in", lambda: endless(SAM_LINE[:-1]), "limit of 512 MB"),
+    "header line": ("view in", lambda: endless(b"@HD\tVN:1.6\n@CO\t"), "line 2: longer than"),
+    "plain header line": ("view in", lambda: b"@CO\t" + b"A" * (64 << 20), "limit of 64 MB"),
+    "cram header": ("view in", lambda: cram_claiming(2**31 - 1), f"{2**31 - 1} bytes is past"),
     "fastq": ("qc -o qc in", lambda: endless(b"@r\n"), "limit of 64 MB"),
     "bed line": ("view -L in sound.bam", lambda: endless(b"a"), "limit of 64000000"),
     "name": ("view -N in sound.bam", lambda: endless(b"a"), "limit of 64000000"),

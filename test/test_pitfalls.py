@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from helpers import Bam, Record, parse_cigar, read_bam, read_summary
+from helpers import Bam, Record, bgzf, parse_cigar, read_bam, read_summary
 
 REFERENCE = "ACGTNRACGTTGCAAGCTTAGGCATCGATC"
 MEASURING = "--reference ref.fa --tag-errors --rescore --qc qc -o out.bam"
@@ -119,6 +119,15 @@ def test_rna(sift, bamsift):
         read_bam(bamsift("filter -O bam", stdin=b"@r\nAUu\n+\nIII\n").stdout).records[0].seq
         == "ATT"
     )
+
+
+@pytest.mark.parametrize("regions", ["a:2-3", "-M a:2-3 a:4-5", "."])
+def test_rna_in_regions_of_sam(bamsift, tmp_path, regions):
+    (tmp_path / "rna.sam.gz").write_bytes(
+        bgzf(b"@SQ\tSN:a\tLN:9\nr\t0\ta\t1\t0\t4M\t*\t0\t0\tAUuN\t*\n")
+    )
+    bamsift("index rna.sam.gz")
+    assert bamsift.text("view rna.sam.gz", regions).split()[9] == "ATTN"
 
 
 def test_extending_a_gap_may_cost_more_than_opening_it(sift):

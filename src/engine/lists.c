@@ -121,28 +121,15 @@ void free_lists(struct engine *engine)
     expression_free(engine->expression);
 }
 
-static int drop_read_groups(const struct engine *engine, sam_hdr_t *header)
-{
-    kstring_t id = KS_INITIALIZE;
-    int status = 0;
-    for (int i = sam_hdr_count_lines(header, "RG"); i-- > 0 && status == 0;) {
-        if (kputs(sam_hdr_line_name(header, "RG", i), ks_clear(&id)) < 0 ||
-            ks_expand(&id, BUFFER_PADDING) < 0)
-            status = -1;
-        else if (is_listed(&engine->lists.read_groups, (uint8_t *)id.s, (uint32_t)id.l) ==
-                 engine->recipe.rules.excludes_read_groups)
-            status = sam_hdr_remove_line_id(header, "RG", "ID", id.s);
-    }
-    ks_free(&id);
-    return status;
-}
-
 int selected_header(const struct engine *engine, sam_hdr_t **header, struct error *error)
 {
     enum fate fate = engine->recipe.edits.fate;
     bool narrows = engine->lists.read_groups.words && fate != FATE_MARK && fate != FATE_UNMAP;
-    *header = narrows ? sam_hdr_dup(source_header(engine->source)) : NULL;
-    if (narrows && (!*header || drop_read_groups(engine, *header)))
+    *header =
+        narrows ? header_with_read_groups(source_header(engine->source), &engine->lists.read_groups,
+                                          !engine->recipe.rules.excludes_read_groups)
+                : NULL;
+    if (narrows && !*header)
         return fail(error, "cannot update the header: %s", htslib_cause());
     return 0;
 }

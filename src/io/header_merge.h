@@ -5,14 +5,14 @@
 #include <htslib/sam.h>
 
 #include "base/error.h"
+#include "record/renamings.h"
 
 /* The error names the first contig that differs. */
 CHECKED int compare_contigs(const sam_hdr_t *first, const char *first_name, const sam_hdr_t *other,
                             const char *other_name, struct error *error);
 
 /* Adds the lines that `merged` lacks. An ID that is taken by a different line gets `number` as a
- * suffix. Each such is appended to `renamings`, as the old tag in BAM's form and the new ID with
- * its NUL. One more NUL ends the list. */
+ * suffix. The list of these, a struct renamings, is appended to `renamings`. */
 CHECKED int merge_header(sam_hdr_t *merged, sam_hdr_t *other, int number, kstring_t *renamings);
 
 #endif

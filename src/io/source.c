@@ -54,6 +54,8 @@ static int open_file(struct source *source, struct error *error)
                        description ? description : "something",
                        options->accepts_fastq ? ", nor FASTQ" : "");
         free(description);
+    } else if (format.format == cram && header_check_cram(stream, &format, source->name, error)) {
+        /* It has said why. */
     } else if (!(source->file = hts_hopen(stream, options->path, "r"))) {
         describe_error(error, "%s: cannot read the header: %s", source->name, htslib_cause());
     } else if (hts_opt_apply(source->file, options->format.specific)) {
@@ -103,18 +105,12 @@ static int open_descriptor(struct source *source, hFILE *stream, struct error *e
 
 static int prepare_sam(struct source *source, struct error *error)
 {
-    const kstring_t *first_line = &source->file->line;
     source->kind = CHUNK_SAM;
     source->n_lines = count_lines(sam_hdr_str(source->header), sam_hdr_length(source->header));
     /* This must not be left to the threads. */
     if (header_parse(source->header, source->name, error))
         return -1;
-    /* Looking for a header that was not there, it took a record's line. */
-    if (first_line->l && ksprintf(&source->ahead, "%s\n", first_line->s) < 0)
-        return fail_memory(error);
-    return first_line->l || source->file->is_bgzf
-               ? 0
-               : open_descriptor(source, source->file->fp.hfile, error);
+    return source->file->is_bgzf ? 0 : open_descriptor(source, source->file->fp.hfile, error);
 }
 
 static int prepare_bam(struct source *source, struct error *error)

@@ -201,7 +201,12 @@ int read_region_record(struct source *source)
     struct query *query = source->query;
     struct error cause;
     while (query->iterator) {
-        int status = sam_itr_next(source->file, query->iterator, source->record);
+        void *into = source->record;
+        if (source->format == sam) {
+            query->iterator->readrec = read_indexed_line;
+            into = source;
+        }
+        int status = sam_itr_next(source->file, query->iterator, into);
         if (status != -1)
             return status;
         if (begin_next_regions(source, &cause))

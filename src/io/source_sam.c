@@ -107,17 +107,41 @@ int read_lines(struct source *source, struct chunk *chunk, struct error *error)
     return 0;
 }
 
+/* Before 1.22, htslib reads U as N. Returns how many of the 11 fixed fields the line has. */
+static size_t respell_bases(char *line)
+{
+    size_t n_fields = 1;
+    for (char *at = line; n_fields < 11 && *at; at++) {
+        n_fields += *at == '\t';
+        if (n_fields == 10 && (*at == 'U' || *at == 'u'))
+            *at = 'T';
+    }
+    return n_fields;
+}
+
+int read_indexed_line(BGZF *blocks, void *file, void *argument, int *contig, hts_pos_t *start,
+                      hts_pos_t *end)
+{
+    const struct source *source = argument;
+    kstring_t *line = &source->file->line;
+    int status = hts_getline(file, '\n', line);
+    (void)blocks;
+    if (status < 0)
+        return status;
+    respell_bases(line->s);
+    if (ks_expand(line, BUFFER_PADDING) < 0 || sam_parse1(line, source->header, source->record) < 0)
+        return -2;
+    *contig = source->record->core.tid;
+    *start = source->record->core.pos;
+    *end = bam_endpos(source->record);
+    return 0;
+}
+
 /* `line` is a copy, because htslib writes into it and reads a little past its end. */
 static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, kstring_t *out,
                       struct error *error)
 {
-    size_t n_fields = 1;
-    for (char *at = line->s; n_fields < 11 && *at; at++) {
-        n_fields += *at == '\t';
-        /* Before 1.22, htslib reads U as N. */
-        if (n_fields == 10 && (*at == 'U' || *at == 'u'))
-            *at = 'T';
-    }
+    size_t n_fields = respell_bases(line->s);
     if (n_fields < 11)
         return fail(error, "a SAM record has at least 11 fields separated by tabs, not %zu",
                     n_fields);

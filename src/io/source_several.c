@@ -22,6 +22,7 @@ struct input {
     struct source_options options;
     struct source *source;
     uint32_t renamings; /* where its list begins */
+    bool renames;       /* the list is not empty */
     struct reader reader;
     const uint8_t *record;          /* the next to be merged */
     struct merge_key keys[2], *key; /* its own, and that of the one before */
@@ -145,7 +146,7 @@ int read_several(struct source *source, struct chunk *chunk, struct error *error
         return -1;
     chunk->ends_file = chunk->last;
     chunk->last = chunk->last && ++several->current == several->count;
-    return several->renamings.s[input->renamings] ? note_origin(chunk, input->renamings, error) : 0;
+    return input->renames ? note_origin(chunk, input->renamings, error) : 0;
 }
 
 const kstring_t *source_renamings(const struct source *source)
@@ -213,9 +214,11 @@ static int add_input(struct source *source, struct input *input, const char *pat
         return -1;
     input->renamings = (uint32_t)several->renamings.l;
     if (input == first
-            ? !(source->header = sam_hdr_dup(header)) || kputc('\0', &several->renamings) < 0
+            ? !(source->header = sam_hdr_dup(header)) ||
+                  kputsn_(&(struct renamings){0}, sizeof(struct renamings), &several->renamings) < 0
             : merge_header(source->header, header, several->count, &several->renamings))
         return fail(error, "%s: cannot merge the header: %s", input->source->name, htslib_cause());
+    input->renames = several->renamings.l - input->renamings > sizeof(struct renamings);
     errno = 0;
     enum sort_order order = stated_order(header);
     if (errno == ENOMEM)

@@ -4,6 +4,7 @@
 #ifndef BAMSIFT_STAGE_RENAME_H
 #define BAMSIFT_STAGE_RENAME_H
 
+#include "record/renamings.h"
 #include "stage/emit.h"
 
 /* An RG or PG tag, and the ID that it is to have. */
@@ -13,25 +14,11 @@ struct id_tag {
     uint32_t id_size;  /* with its NUL */
 };
 
-SHARED uint32_t text_size(const uint8_t *text)
+SHARED struct id_tag look_up_id(const struct tag_walk *walk, const uint8_t *list)
 {
-    return text_length(text, UINT32_MAX) + 1;
-}
-
-/* `entry` begins a list as io/header_merge.h describes it. */
-SHARED struct id_tag look_up_id(const struct tag_walk *walk, const uint8_t *entry)
-{
-    struct id_tag tag = {walk->tag, walk->tag + walk->size, walk->tag + TAG_VALUE,
-                         walk->size - TAG_VALUE};
-    while (*entry) {
-        const uint8_t *new_id = entry + text_size(entry);
-        if (new_id == entry + walk->size && names_equal(entry, walk->tag, walk->size)) {
-            tag.id = new_id;
-            tag.id_size = text_size(new_id);
-            break;
-        }
-        entry = new_id + text_size(new_id);
-    }
+    const uint8_t *new_id = renamed_id(list, walk->tag, walk->size);
+    struct id_tag tag = {walk->tag, walk->tag + walk->size, new_id ? new_id : walk->tag + TAG_VALUE,
+                         new_id ? text_length(new_id, UINT32_MAX) + 1 : walk->size - TAG_VALUE};
     return tag;
 }
 
