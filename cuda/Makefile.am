@@ -33,6 +33,7 @@ bamsift_cuda_so_SOURCES = \
 	cuda/offsets.cu \
 	cuda/passes.cu \
 	cuda/queue.cuh \
+	cuda/refusal.cuh \
 	cuda/scan.cu \
 	cuda/score.cu \
 	cuda/score.cuh \

@@ -5,6 +5,7 @@
 #include "deflate.cuh"
 #include "inflate.cuh"
 #include "queue.cuh"
+#include "refusal.cuh"
 
 namespace gpu
 {
@@ -111,7 +112,7 @@ const backend *bamsift_open_gpu(int number, uint64_t memory_limit, struct error 
     cudaDeviceProp properties;
     size_t free_memory;
     if (const cudaError_t result = gpu::start(number, &properties, &free_memory)) {
-        describe_error(error, "%s", cudaGetErrorString(result));
+        gpu::describe_refusal(result, error);
         return nullptr;
     }
     snprintf(name, sizeof name, "GPU %d (%s)", number, properties.name);

@@ -186,6 +186,8 @@ libbamsift_a_SOURCES = \
 	src/io/index.h \
 	src/io/index_counts.c \
 	src/io/index_counts.h \
+	src/io/index_files.c \
+	src/io/index_files.h \
 	src/io/lines.c \
 	src/io/lines.h \
 	src/io/name_list.c \

@@ -1,5 +1,6 @@
 """The choice of device, and results that depend on neither device, threads nor batches."""
 
+import ctypes.util
 import gzip
 
 import pytest
@@ -79,3 +80,10 @@ def test_a_small_file_never_loads_the_cuda_module(bamsift, sample, tmp_path):
 def test_asking_for_a_gpu_that_is_not_there_is_an_error(bamsift, sample):
     assert "no usable GPU" in bamsift.fails("filter --device gpu:999 -o out.bam", sample.path)
     assert "no usable GPU" in bamsift.fails("flagstat", sample.path, BAMSIFT_DEVICE="gpu:999")
+
+
+def test_a_missing_driver_is_named(bamsift, sample):
+    if "CUDA:           no" in bamsift.text("version") or ctypes.util.find_library("cuda"):
+        pytest.skip("needs the CUDA module on a machine with no driver")
+    assert "no NVIDIA driver" in bamsift.fails("flagstat --device gpu", sample.path)
+    assert "no NVIDIA driver" in bamsift.text("version")

@@ -96,5 +96,16 @@ def test_an_index_left_by_an_earlier_file_is_passed_over(bamsift, samtools, samp
     assert found == [samtools.text(command) for command in commands]
 
 
+@pytest.mark.parametrize("index", ["out.bam.bai", "out.bai", "out.bam.csi"])
+def test_an_index_older_than_its_file_gets_a_warning(bamsift, samtools, sample, tmp_path, index):
+    bamsift(f"sort --write-index -o out.bam##idx##{index}", sample.path)
+    commands = ("view -c out.bam chr2", "idxstats out.bam", "qc -o qc --shard 1/2 out.bam")
+    assert not any("older" in bamsift(command).stderr for command in commands)
+    os.utime(tmp_path / index, (1, 1))
+    wanted = samtools(commands[0]).stderr
+    assert "older" in wanted
+    assert all(wanted in bamsift(command).stderr for command in commands)
+
+
 def test_a_name_for_fasta_is_refused(bamsift, sample):
     assert "FASTA" in bamsift.fails("filter -o out.fasta", sample.path, status=2)

@@ -134,6 +134,27 @@ def test_no_input_is_overwritten(bamsift, tmp_path, line):
 
 
 @pytest.mark.parametrize(
+    ("command", "target"),
+    [
+        ("view -b in.bam -o", "in.bam.bai"),
+        ("sort in.bam -o", "in.bai"),
+        ("view -T ref.fa in.bam -o", "ref.fa.fai"),
+        ("coverage in.bam -o", "in.bam.csi"),
+        ("filter copy.bam in.bam -o out.bam --per-read", "in.bam.crai"),
+        ("view -T ref.fa##idx##other in.bam -o", "other"),
+        ("view -T ref.fa##idx##other in.bam -b -o", "ref.fa"),
+    ],
+)
+def test_no_index_of_an_input_is_overwritten(bamsift, tmp_path, command, target):
+    (tmp_path / "copy.bam").write_bytes((tmp_path / "in.bam").read_bytes())
+    (tmp_path / target).touch()
+    if target.endswith(".fai"):
+        (tmp_path / target).unlink()
+        bamsift("calmd in.bam ref.fa")
+    assert "also an input" in bamsift.fails(command, target)
+
+
+@pytest.mark.parametrize(
     "outputs",
     [
         "-o a --rejects ./a",

@@ -1,6 +1,5 @@
 #include "cli/common.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/file_names.h"
@@ -87,25 +86,6 @@ const struct setting output_settings[] = {
     {0},
 };
 
-/* htslib takes a .csi before a .bai, even one that an earlier file of this name left. */
-static int prefer_newer_index(struct request *request, struct error *error)
-{
-    struct source_options *input = &request->plan.input;
-    struct stat csi, bai;
-    if (asprintf(&request->newer_index, "%s.csi", input->path) < 0) {
-        request->newer_index = NULL;
-        return fail_memory(error);
-    }
-    bool has_csi = stat(request->newer_index, &csi) == 0;
-    memcpy(strrchr(request->newer_index, '.'), ".bai", sizeof ".bai");
-    if (has_csi && !request->plan.index.wanted && !input->index_path && !input->n_more_paths &&
-        stat(request->newer_index, &bai) == 0 &&
-        (bai.st_mtim.tv_sec != csi.st_mtim.tv_sec ? bai.st_mtim.tv_sec > csi.st_mtim.tv_sec
-                                                  : bai.st_mtim.tv_nsec > csi.st_mtim.tv_nsec))
-        input->index_path = request->newer_index;
-    return 0;
-}
-
 int take_input(struct request *request, int argc, char **argv, struct error *error)
 {
     struct plan *plan = &request->plan;
@@ -117,7 +97,7 @@ int take_input(struct request *request, int argc, char **argv, struct error *err
     plan->reference = plan->input.reference;
     if (!plan->reference && plan->recipe.counting.sources == 1U << FROM_REFERENCE)
         return fail(error, "--mismatches-from reference needs --reference");
-    return prefer_newer_index(request, error);
+    return 0;
 }
 
 int take_inputs(struct request *request, int argc, char **argv, struct error *error)

@@ -15,7 +15,7 @@ struct request {
     struct gates gates;
     int gate_status;
     bool index_named; /* after the input, by -X */
-    char *command_line, *output_path, *rejects_path, *region, *newer_index;
+    char *command_line, *output_path, *rejects_path, *region;
     uint64_t thread_memory;
     int threads_asked; /* extra ones, by -@ */
     const char *temp_prefix;

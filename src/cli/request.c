@@ -64,7 +64,6 @@ void free_request(struct request *request)
     free(request->temp_folder);
     free(request->command_line);
     free(request->output_path);
-    free(request->newer_index);
 }
 
 int run_request(const struct command *command, struct request *request, struct outputs *outputs,

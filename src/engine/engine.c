@@ -1,6 +1,7 @@
 /* A run from start to end: opening its files, streaming its records, and closing. */
 #include "engine/fastq.h"
 #include "engine/store.h"
+#include "io/index_files.h"
 
 static struct recipe complete_recipe(const struct plan *plan)
 {
@@ -37,8 +38,11 @@ static int protect_inputs(const struct plan *plan, struct outputs *outputs, stru
     int status = 0;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         status |= outputs_protect(outputs, paths[i], error);
+    if (records && !plan->index.wanted)
+        status |= protect_indexes(outputs, records, error);
     for (int i = 0; i < input->n_more_paths; i++)
-        status |= outputs_protect(outputs, input->more_paths[i], error);
+        status |= outputs_protect(outputs, input->more_paths[i], error) ||
+                  protect_indexes(outputs, input->more_paths[i], error);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         FOR_EACH_WORD (path, lists[i])
             status |= outputs_protect(outputs, path, error);

@@ -1,5 +1,6 @@
 /* A BAM's index holds all that idxstats prints, so its records need not be read. */
 #include "engine/engine.h"
+#include "io/index_files.h"
 
 bool answer_from_index(struct engine *engine)
 {
@@ -8,8 +9,7 @@ bool answer_from_index(struct engine *engine)
     if (!census || census->setting.wanted != COUNT_CONTIGS ||
         source_format(engine->source) != bam || strcmp(input->path, "-") == 0)
         return false;
-    hts_idx_t *index =
-        hts_idx_load3(input->path, input->index_path, HTS_FMT_BAI, HTS_IDX_SILENT_FAIL);
+    hts_idx_t *index = source_load_index(engine->source);
     if (!index)
         return false;
     for (int id = 0; id < MIN_OF(sam_hdr_nref(census->setting.header), hts_idx_nseq(index)); id++)

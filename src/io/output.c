@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <htslib/hts.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <sys/random.h>
@@ -34,14 +35,22 @@ static int find_target(const char *path, char target[PATH_MAX])
     return errno = ELOOP, -1;
 }
 
-int outputs_protect(struct outputs *outputs, const char *path, struct error *error)
+static int add_input(struct outputs *outputs, const char *path, size_t length, struct error *error)
 {
-    const char **inputs = reallocarray(outputs->inputs, outputs->n_inputs + 1, sizeof *inputs);
+    char **inputs = reallocarray(outputs->inputs, outputs->n_inputs + 1, sizeof *inputs);
     if (!inputs)
         return fail_memory(error);
     outputs->inputs = inputs;
-    inputs[outputs->n_inputs++] = path;
-    return 0;
+    return (inputs[outputs->n_inputs++] = strndup(path, length)) ? 0 : fail_memory(error);
+}
+
+int outputs_protect(struct outputs *outputs, const char *path, struct error *error)
+{
+    const char *index = path ? strstr(path, HTS_IDX_DELIM) : NULL;
+    if (index && add_input(outputs, path, (size_t)(index - path), error))
+        return -1;
+    path = index ? index + strlen(HTS_IDX_DELIM) : path;
+    return path ? add_input(outputs, path, strlen(path), error) : 0;
 }
 
 static bool is_file(const char *input, const char *ending, const struct stat *facts)
@@ -216,8 +225,9 @@ void outputs_free(struct outputs *outputs)
         free(output->older);
         free(output);
     }
+    while (outputs->n_inputs)
+        free(outputs->inputs[--outputs->n_inputs]);
     free(outputs->inputs);
     outputs->inputs = NULL;
-    outputs->n_inputs = 0;
     outputs->committed = false;
 }

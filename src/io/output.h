@@ -20,12 +20,12 @@ struct output {
 
 struct outputs {
     struct output *_Atomic first;
-    const char **inputs;
+    char **inputs;
     size_t n_inputs;
     _Atomic bool committed;
 };
 
-/* Keeps outputs from being written over an input. `path` may be NULL. */
+/* Keeps outputs from being written over an input. `path` may be NULL, or name its index too. */
 CHECKED int outputs_protect(struct outputs *outputs, const char *path, struct error *error);
 
 /* "-" is standard output. */

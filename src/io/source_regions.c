@@ -3,6 +3,7 @@
 #include <htslib/bgzf.h>
 
 #include "io/htslib.h"
+#include "io/index_files.h"
 #include "io/region_list.h"
 #include "io/source_reader.h"
 #include "record/properties.h"
@@ -243,8 +244,7 @@ int open_regions(struct source *source, struct error *error)
     struct query *query = source->query = calloc(1, sizeof *query);
     if (!query)
         return fail_memory(error);
-    query->index =
-        sam_index_load3(source->file, options->path, options->index_path, HTS_IDX_SILENT_FAIL);
+    query->index = source_load_index(source);
     if (!query->index)
         return fail(error, "%s: %s an index, and none could be read", source->name,
                     options->shard.count ? "--shard needs" : "regions need");

@@ -3,6 +3,7 @@
 #include <htslib/hfile.h>
 
 #include "io/htslib.h"
+#include "io/index_files.h"
 #include "io/source_bytes.h"
 
 /* Only a BAM's index counts records. */
@@ -87,8 +88,7 @@ int open_shard(struct source *source, struct error *error)
 {
     BGZF *blocks = source->file->fp.bgzf;
     uint64_t from, until;
-    hts_idx_t *index = sam_index_load3(source->file, source->options->path,
-                                       source->options->index_path, HTS_IDX_SILENT_FAIL);
+    hts_idx_t *index = source_load_index(source);
     if (!index)
         return fail(error, "%s: --shard needs an index, and none could be read", source->name);
     int status = find_stretch(source, index, &from, &until, error);
