@@ -86,6 +86,24 @@ def test_the_marks_are_samtools(bamsift, samtools, tmp_path, records, options):
     assert got == expected
 
 
+def test_orphans_that_tie_go_by_the_order_of_the_input(bamsift, samtools, tmp_path):
+    orphans = [Record(f"r{i}", 0x41, 0, i % 9, 60, [(1, "M")], "A", b"\x20") for i in range(99)]
+    random.Random(2).shuffle(orphans)
+    wanted = marked(theirs(samtools, tmp_path, orphans))
+    assert marked(ours(bamsift, tmp_path, orphans)) == wanted
+    assert len(wanted) == 99 - 9
+
+
+def test_single_reads_of_one_name_are_not_mates(bamsift, samtools, tmp_path):
+    """fixmate would make pairs of them, so markdup is run without it."""
+    rng = random.Random(5)
+    reads = [random_read(rng, f"r{i // 2}", 0, range(100, 200)) for i in range(400)]
+    reads.sort(key=lambda r: (r.contig, r.position))
+    got = ours(bamsift, tmp_path, reads)
+    assert got == read_bam(samtools("markdup -c -u in.bam -").stdout).records
+    assert marked(got)
+
+
 def test_a_barcode_tag_that_no_read_has(bamsift, tmp_path, records):
     last = Record("last", 0, 0, 5, 60, [(9, "M")], tags={"UB": ("Z", "A")})
     assert ours(bamsift, tmp_path, [Record("unmapped", 4)], "--barcode-tag UB")

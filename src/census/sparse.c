@@ -2,7 +2,13 @@
 
 #include <htslib/khash.h>
 
-KHASH_MAP_INIT_INT64(counts, uint64_t) /* NOLINT: htslib's code */
+/* With khash's own, keys that differ only in their high bits, as contigs' do, pile up. */
+static khint_t hash_key(uint64_t key)
+{
+    return (khint_t)((key ^ key >> 32) * 0x9e3779b97f4a7c15 >> 32);
+}
+
+KHASH_INIT(counts, khint64_t, uint64_t, 1, hash_key, kh_int64_hash_equal) /* NOLINT: htslib's */
 
 struct sparse {
     khash_t(counts) table;
