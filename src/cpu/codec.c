@@ -12,17 +12,8 @@ void cpu_inflate(struct queue *queue, const uint8_t *packed, const struct block 
     if (!queue->inflater)
         queue->inflater = libdeflate_alloc_decompressor();
     queue->out_of_memory |= !queue->inflater;
-    for (uint32_t i = 0; i < count && !queue->out_of_memory; i++) {
-        const struct block *block = &blocks[i];
-        uint8_t *to = plain + block->plain_offset;
-        if (libdeflate_deflate_decompress(queue->inflater, packed + block->packed_offset,
-                                          block->packed_size, to, block->plain_size, NULL))
-            faults[i] = BLOCK_BAD_STREAM;
-        else if (crc32_gzip_refl(0, to, block->plain_size) != block->crc)
-            faults[i] = BLOCK_BAD_CRC;
-        else
-            faults[i] = BLOCK_SOUND;
-    }
+    for (uint32_t i = 0; i < count && !queue->out_of_memory; i++)
+        faults[i] = (uint8_t)inflate_block(queue->inflater, packed, &blocks[i], plain);
 }
 
 void cpu_free_codecs(struct queue *queue)

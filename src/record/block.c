@@ -1,5 +1,6 @@
 #include "record/block.h"
 
+#include <isa-l/crc.h>
 #include <libdeflate.h>
 
 #include "base/portable.h"
@@ -46,5 +47,6 @@ enum block_fault inflate_block(struct libdeflate_decompressor *inflater, const u
     if (libdeflate_deflate_decompress(inflater, packed + block->packed_offset, block->packed_size,
                                       to, block->plain_size, NULL))
         return BLOCK_BAD_STREAM;
-    return libdeflate_crc32(0, to, block->plain_size) == block->crc ? BLOCK_SOUND : BLOCK_BAD_CRC;
+    /* libdeflate 1.14's CRC takes three times as long as ISA-L's. */
+    return crc32_gzip_refl(0, to, block->plain_size) == block->crc ? BLOCK_SOUND : BLOCK_BAD_CRC;
 }
