@@ -5,6 +5,12 @@
 
 #include "stage/calmd.h"
 
+/* As it was read, or as --remove-flags will leave it for the output's reports. */
+SHARED bool may_be_mapped(const struct work *work, const struct record *r)
+{
+    return !(r->flag & ~work->recipe.edits.removed_flags & BAM_FUNMAP);
+}
+
 /* htslib's own checks, for a record whose fields fit. */
 SHARED enum record_fault find_fault(const struct work *work, const struct record *r)
 {
@@ -16,7 +22,7 @@ SHARED enum record_fault find_fault(const struct work *work, const struct record
     if ((work->recipe.reads_tags || (record_may_have_cigar_tag(r) && !r->cigar_tag)) &&
         !tags_valid(r->tags, r->end))
         return FAULT_TAGS;
-    if (!(r->flag & BAM_FUNMAP) && r->length && r->n_cigar && cigar_end(r).base != r->length)
+    if (may_be_mapped(work, r) && r->length && r->n_cigar && cigar_end(r).base != r->length)
         return FAULT_CIGAR_LENGTH;
     return FAULT_NONE;
 }
@@ -77,8 +83,10 @@ SHARED void check_record(const struct work *work, uint32_t index)
     }
     set_failures(work, index,
                  judge_fields(&recipe->rules, &recipe->lists, &r, recipe->measure_all));
-    if ((recipe->needs_all_bases || (recipe->needs_bases && is_measured(work, index))) &&
-        (recipe->edits.use_equals ? calmd_compares(&r) : r.length && record_is_aligned(&r)))
+    if (!recipe->needs_all_bases && !(recipe->needs_bases && is_measured(work, index)))
+        return;
+    r.flag &= may_be_mapped(work, &r) ? ~(uint32_t)BAM_FUNMAP : UINT32_MAX;
+    if (recipe->edits.use_equals ? calmd_compares(&r) : r.length && record_is_aligned(&r))
         want_bases(work, index, &r);
 }
 
