@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from helpers import Bam, Record, bgzf, parse_cigar, read_bam, read_summary
+from helpers import Bam, Record, aligned_read, bgzf, parse_cigar, read_bam, read_summary
 
 REFERENCE = "ACGTNRACGTTGCAAGCTTAGGCATCGATC"
 MEASURING = "--reference ref.fa --tag-errors --rescore --qc qc -o out.bam"
@@ -154,3 +154,20 @@ def test_input_options_that_would_have_no_effect_are_refused(bamsift, sample):
 @pytest.mark.parametrize("outputs", ["-o x.fa.bgz", "-o x.FASTA", "-o 1.fq --output2 2.fa"])
 def test_nothing_else_is_written_under_a_name_for_fasta(bamsift, sample, outputs):
     assert "FAST" in bamsift.fails("filter", outputs, sample.path, status=2)
+
+
+def test_a_read_that_loses_its_unmapped_flag_is_reported_as_mapped(bamsift, sample, tmp_path):
+    read = aligned_read("r", sample.genome, 2, 100, [(50, "M")])
+    read.flag = 4
+    command = "filter --remove-flags UNMAP --qc qc -o /dev/null in.bam --reference", sample.fasta
+    Bam(sample.bam.contigs, [read]).write(tmp_path / "in.bam")
+    bamsift(*command)
+    assert read_summary(tmp_path / "qc.summary.tsv")["identity"] == "1"
+    read.cigar = [(1000000, "M")]
+    Bam(sample.bam.contigs, [read]).write(tmp_path / "in.bam")
+    assert "differ in length" in bamsift.fails(*command)
+
+
+def test_a_gate_on_a_metric_that_read_groups_lack_is_refused_at_once(bamsift, sample):
+    command = "qc -o qc --gate read_group:a:n_bases<5"
+    assert "no metric" in bamsift.fails(command, sample.path, status=2)

@@ -179,19 +179,20 @@ static const struct part_kind *kind_of_part(const char *name)
 int metric_exists(const char *name, bool with_verdicts)
 {
     static const struct group_tally nothing;
+    static const struct screen no_screen;
     const struct part_kind *kind = kind_of_part(name);
     json_t *metrics = json_object();
     if (!metrics)
         return -1;
     if (kind != &of_library)
         add_metrics(metrics, &(struct measured){.tally = &nothing});
-    add_read_metrics(metrics, NULL);
-    static const struct screen no_screen;
-    json_decref(describe_screen(metrics, &(struct screen_counts){.screen = &no_screen}));
     if (kind != &of_read_group)
         add_library_metrics(metrics, NULL, 0);
-    if (!kind)
+    if (!kind) {
+        add_read_metrics(metrics, NULL);
         add_target_metrics(metrics, NULL);
+        json_decref(describe_screen(metrics, &(struct screen_counts){.screen = &no_screen}));
+    }
     if (!kind && with_verdicts)
         add_verdict_metrics(metrics, &(struct verdict_counts){0});
     bool found = json_object_get(metrics, kind ? strrchr(name, ':') + 1 : name) != NULL;
