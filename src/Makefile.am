@@ -60,6 +60,8 @@ libbamsift_a_SOURCES = \
 	src/base/copies.c \
 	src/base/copies.h \
 	src/base/error.h \
+	src/base/htslib_errors.c \
+	src/base/htslib_errors.h \
 	src/base/parts.c \
 	src/base/parts.h \
 	src/base/portable.h \

@@ -1,8 +1,8 @@
 /* A title's comment as tags. SAM's own, between tabs, stay what they are; the rest goes in CO. */
 #include <ctype.h>
 
+#include "base/htslib_errors.h"
 #include "fastq/pack.h"
-#include "io/htslib.h"
 #include "record/tags.h"
 
 static bool is_tag(const char *field, size_t size)
