@@ -40,6 +40,10 @@ SHARED void want_bases(const struct work *work, uint32_t index, const struct rec
     uint64_t first = contig->start + (uint64_t)clamp_i64(r->position - margin, 0, contig->known);
     uint64_t end =
         contig->start + (uint64_t)clamp_i64(cigar_end(r).position + margin, 0, contig->known);
+    /* Unsorted reads would each wait for memory in the next pass. */
+    uint64_t own = contig->start + (uint64_t)clamp_i64(r->position, 0, contig->known);
+    for (uint64_t at = own; at < MIN_OF(own + 384, end); at += 128)
+        prefetch(work->genome.bases + at / 2);
     for (uint64_t piece = first / GENOME_PIECE; piece <= (end + BUFFER_PADDING) / GENOME_PIECE;
          piece++) {
         if (work->pieces_asked[piece] || !first_to_flag(&work->pieces_asked[piece]))
