@@ -7,12 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/portable.h"
 
-enum { HUGE_PAGES_FROM = 4 << 20, SMALLEST_PAGE = 4096 };
+enum { HUGE_PAGES_FROM = 4 << 20, SMALLEST_PAGE = 4096, PIPE_SIZE = 1 << 20 };
 
 /* Plain descriptors, since a run of a few milliseconds would notice streams. */
 static void read_small_file(const char *path, char *text, size_t size)
@@ -101,6 +102,22 @@ double system_seconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void widen_pipe(int descriptor)
+{
+    fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
+}
+
+void widen_named_pipe(const char *path)
+{
+    struct stat facts;
+    bool is_pipe = stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode);
+    int descriptor = is_pipe ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (descriptor >= 0) {
+        widen_pipe(descriptor);
+        close(descriptor);
+    }
 }
 
 void *pages_allocate(size_t size)

@@ -1,4 +1,5 @@
 /* Reading segments, at a pace that keeps two files level. */
+#include "base/system.h"
 #include "fastq/lanes.h"
 
 /* A segment is one thread's work, and stays in its cache. */
@@ -22,10 +23,13 @@ int fastq_open(const struct fastq_input *input, struct team *team, struct fastq_
     if (fastq_file_open(&reader->lanes[0].file, input->path, input->stream,
                         input->ignore_missing_eof, error))
         return -1;
-    return input->mate_path
-               ? fastq_file_open(&reader->lanes[1].file, input->mate_path,
-                                 hopen(input->mate_path, "r"), input->ignore_missing_eof, error)
-               : 0;
+    if (!input->mate_path)
+        return 0;
+    hFILE *mates = hopen(input->mate_path, "r");
+    if (mates)
+        widen_named_pipe(input->mate_path);
+    return fastq_file_open(&reader->lanes[1].file, input->mate_path, mates,
+                           input->ignore_missing_eof, error);
 }
 
 void fastq_close(struct fastq_reader *reader)

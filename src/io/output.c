@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 #include "base/portable.h"
+#include "base/system.h"
 
-enum { MOST_LINKS = 40, PIPE_SIZE = 1 << 20, LONGEST_KEPT_NAME = 200 };
+enum { MOST_LINKS = 40, LONGEST_KEPT_NAME = 200 };
 
 /* Follows symbolic links to the name to be replaced, which need not exist, and makes its folder
  * canonical. It stops in /proc, where links stand for open descriptors. */
@@ -137,7 +138,7 @@ int output_open(struct outputs *outputs, const char *path, struct output **opene
     if (descriptor < 0 || !(output->stream = fdopen(descriptor, "w")))
         return fail(error, "%s: %s", output->name, strerror(errno));
     if (exists && S_ISFIFO(facts.st_mode))
-        fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
+        widen_pipe(descriptor);
     return 0;
 }
 

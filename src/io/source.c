@@ -8,14 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "io/fasta_index.h"
 #include "io/header.h"
 #include "io/htslib.h"
 #include "io/source_bytes.h"
 #include "record/view.h"
-
-/* A larger pipe lets the program before us run on while we decode. */
-enum { PIPE_SIZE = 1 << 20 };
 
 static bool is_standard_input(const struct source *source)
 {
@@ -35,12 +33,14 @@ static int open_file(struct source *source, struct error *error)
     bool local =
         is_standard_input(source) ? !fstat(STDIN_FILENO, &facts) : !stat(options->path, &facts);
     source->file_size = local && S_ISREG(facts.st_mode) ? facts.st_size : -1;
-    if (is_standard_input(source))
-        fcntl(STDIN_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
 
     hFILE *stream = hopen(options->path, "r");
     if (!stream)
         return fail(error, "%s: %s", source->name, strerror(errno));
+    if (is_standard_input(source))
+        widen_pipe(STDIN_FILENO);
+    else
+        widen_named_pipe(options->path);
     htsFormat format;
     if (hts_detect_format(stream, &format) < 0) {
         describe_error(error, "%s: %s", source->name, htslib_cause());
