@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from helpers import Bam, bgzf, read_bam
+from helpers import Bam, Record, bgzf, read_bam
 from helpers.paired import in_order, paired_bam
 
 RULES = "-q 5 --max-errors 30 --tag-errors --no-PG"
@@ -97,6 +97,13 @@ def test_gather_refuses_what_is_not_one_whole_run(bamsift, indexed, tmp_path):
 )
 def test_what_cannot_be_sharded(bamsift, options):
     assert "--shard" in bamsift.fails("filter -o out.bam --shard 1/2 in.bam", options, status=2)
+
+
+def test_contigs_out_of_the_headers_order_fail_a_shard(bamsift, samtools, tmp_path):
+    records = [Record("r", 0, contig, 5, 9, [(1, "M")], "A") for contig in (0, 2, 1)]
+    Bam(dict.fromkeys("abc", 99), records).write(tmp_path / "in.bam")
+    samtools("index in.bam")
+    assert "header's order" in bamsift.fails("filter --shard 2/3 -o out.bam in.bam")
 
 
 def test_a_shard_needs_an_index(bamsift, sample, tmp_path):

@@ -56,31 +56,33 @@ bool shard_is_stretch(const struct source *source)
     return source->options->shard.count && source->descriptor >= 0 && source->kind == CHUNK_BLOCKS;
 }
 
+/* The virtual offset of a contig's first record, or 0 if the index has none. */
+static uint64_t contig_start(const hts_idx_t *index, int contig)
+{
+    hts_itr_t *iterator = sam_itr_queryi(index, contig, 0, HTS_POS_MAX);
+    uint64_t start = iterator && iterator->n_off ? iterator->off[0].u : 0;
+    hts_itr_destroy(iterator);
+    return start;
+}
+
 /* The stretches follow each other from the header to the file's end, so that together they hold
- * every record whatever the index says. */
+ * every record whatever the index says. If they do not, the one that runs backwards fails. */
 static int find_stretch(const struct source *source, const hts_idx_t *index, uint64_t *from,
                         uint64_t *until, struct error *error)
 {
     const struct shard shard = source->options->shard;
-    uint64_t start = *from = (uint64_t)bgzf_tell(source->file->fp.bgzf);
+    const uint64_t body = (uint64_t)bgzf_tell(source->file->fp.bgzf);
+    const bool last = shard.number == shard.count;
     int firsts[MOST_SHARDS];
     deal_contigs(source, index, firsts);
-    *until = UINT64_MAX;
-    for (uint32_t i = 1; i < shard.count; i++) {
-        uint64_t before = start;
-        if (firsts[i] != firsts[i - 1]) {
-            hts_itr_t *iterator = sam_itr_queryi(index, firsts[i], 0, HTS_POS_MAX);
-            start = iterator && iterator->n_off ? iterator->off[0].u : 0;
-            hts_itr_destroy(iterator);
-        }
-        if (start < before || start >> 16 > (uint64_t)source->file_size)
-            return fail(
-                error,
-                "%s: the contigs are not in the header's order, or the index is not this file's",
-                source->name);
-        *from = i == shard.number - 1 ? start : *from;
-        *until = i == shard.number ? start : *until;
-    }
+    const int *own = &firsts[shard.number - 1];
+    *from = own[0] == firsts[0] ? body : contig_start(index, own[0]);
+    *until = last ? UINT64_MAX : own[1] == own[0] ? *from : contig_start(index, own[1]);
+    if (*from < body || *until < *from ||
+        (last ? *from : *until) >> 16 > (uint64_t)source->file_size)
+        return fail(
+            error, "%s: the contigs are not in the header's order, or the index is not this file's",
+            source->name);
     return 0;
 }
 
