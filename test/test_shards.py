@@ -71,6 +71,13 @@ def test_shards_of_other_formats(bamsift, samtools, genome, sample, tmp_path, na
         ).read_text()
 
 
+def test_gather_can_gate_what_the_rules_kept(bamsift, indexed):
+    for i in (1, 2):
+        bamsift(f"filter -q 5 --shard {i}/2 --qc part{i} -o /dev/null in.bam")
+    bamsift("gather -o all part1.json part2.json --gate kept_fraction>0")
+    bamsift("gather -o all part1.json part2.json --gate kept_fraction==1", status=3)
+
+
 def test_gather_refuses_what_is_not_one_whole_run(bamsift, indexed, tmp_path):
     runs = {"a": "--shard 1/2", "b": "--shard 2/2", "c": "--shard 2/3", "whole": ""}
     for prefix, options in (runs | {"d": "--shard 2/2 --ignore-hard-clips"}).items():

@@ -70,6 +70,9 @@ int request_qc(struct request *request, struct error *error)
     struct report_plan *plan = &request->plan.reports;
     struct error cause;
     bool has_regions = plan->depth_targets || plan->counting.window;
+    enum gated gated = plan->n_shard_paths         ? GATED_SHARDS
+                       : request->plan.output.path ? GATED_BOTH_SIDES
+                                                   : GATED_INPUT;
     plan->style.bundled = true;
     if (check_shard(&request->plan, error))
         return -1;
@@ -80,8 +83,7 @@ int request_qc(struct request *request, struct error *error)
         return fail(error, "--targets and --windows are for the reports of --qc; to select records "
                            "by place, use -L");
     for (int i = 0; i < request->gate_request.count; i++)
-        if (add_gate(plan->gates, request->gate_request.texts[i], request->plan.output.path != NULL,
-                     &cause))
+        if (add_gate(plan->gates, request->gate_request.texts[i], gated, &cause))
             return fail(error, "--gate '%s': %s", request->gate_request.texts[i], cause.message);
     for (int side = 0; side < N_SIDES; side++) {
         plan->samples[side] =

@@ -19,9 +19,9 @@ static bool skip_prefix(const char **text, const char *prefix)
     return present;
 }
 
-static int check_metric(const struct gate *gate, struct error *error)
+static int check_metric(const struct gate *gate, enum gated gated, struct error *error)
 {
-    int found = metric_exists(gate->metric, gate->side == SIDE_OUTPUT);
+    int found = metric_exists(gate->metric, gate->side == SIDE_OUTPUT || gated == GATED_SHARDS);
     if (found < 0)
         return fail_memory(error);
     return found ? 0 : fail(error, "there is no metric %s; man bamsift-qc lists them", gate->name);
@@ -56,8 +56,9 @@ static bool read_limit(struct gate *gate)
     return !*end;
 }
 
-int add_gate(struct gates *gates, const char *text, bool sided, struct error *error)
+int add_gate(struct gates *gates, const char *text, enum gated gated, struct error *error)
 {
+    const bool sided = gated == GATED_BOTH_SIDES;
     struct gate *gate = &gates->gate[gates->count];
     text += strspn(text, " ");
     const char *end = find_comparison(text, gate);
@@ -72,7 +73,7 @@ int add_gate(struct gates *gates, const char *text, bool sided, struct error *er
     if (gate->side == SIDE_INPUT && !skip_prefix(&gate->metric, "input.") && sided)
         return fail(error, "say which records it is about: input.%s or output.%s", gate->name,
                     gate->name);
-    return check_metric(gate, error);
+    return check_metric(gate, gated, error);
 }
 
 void gates_free(struct gates *gates)

@@ -27,8 +27,15 @@ struct gates {
     int count;
 };
 
-/* There must be room. `sided` metrics begin with input. or output. `text` outlives the gates. */
-CHECKED int add_gate(struct gates *gates, const char *text, bool sided, struct error *error);
+/* What a command's gates can be about. */
+enum gated {
+    GATED_INPUT,
+    GATED_BOTH_SIDES, /* so that a metric begins with input. or output. */
+    GATED_SHARDS,     /* which may be of either */
+};
+
+/* There must be room. `text` outlives the gates. */
+CHECKED int add_gate(struct gates *gates, const char *text, enum gated gated, struct error *error);
 void gates_free(struct gates *gates);
 
 void judge_gates(struct gates *gates, enum side side, const json_t *description);
