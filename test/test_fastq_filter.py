@@ -45,6 +45,11 @@ def test_every_coding_comes_through_byte_for_byte(bamsift, tmp_path, coding, bat
     assert bamsift("filter --batch-size", batch, stdin=CODINGS[coding](text)).stdout == text
 
 
+def test_unselected_reads_are_written_unchanged(bamsift, tmp_path):
+    bamsift("filter -U bad.fq", ALL_RULES, stdin=as_text(FIRSTS))
+    assert (tmp_path / "bad.fq").read_bytes() == as_text(r for r in FIRSTS if failures(r))
+
+
 def test_rules_rejects_and_counts(bamsift, tmp_path):
     write_fastq(tmp_path / "in.fq", FIRSTS)
     bamsift("filter in.fq -o out.fq --rejects bad.fq.gz --per-read t.tsv --qc qc", ALL_RULES)

@@ -168,8 +168,9 @@ SHARED uint64_t write_as_fastq(const struct work *work, uint32_t index, uint8_t 
     struct record r = batch_record(&work->batch, index);
     struct writer out = {to, 0};
     if (work->spelling.from_text) {
+        bool with_reasons = work->emits_rejects && work->recipe.edits.gives_reasons;
         spell_kept_text(&out, tag_find(r.tags, r.end, TAG_TEXT),
-                        work->emits_rejects ? work->failures[index] & ~UNCHECKED : 0, lane, lanes);
+                        with_reasons ? work->failures[index] & ~UNCHECKED : 0, lane, lanes);
         return out.size;
     }
     write_byte(&out, '@');
