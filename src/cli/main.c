@@ -45,7 +45,7 @@ static void fill_closed_descriptors(void)
 
 static void print_overview(FILE *out)
 {
-    fputs("Usage: bamsift COMMAND [options]\nQC and filtering of BAM, SAM and CRAM files, on the "
+    fputs("Usage: bamsift COMMAND [options]\nQC and filtering of BAM, SAM, CRAM and FASTQ, on the "
           "CPU or a GPU.\n\n",
           out);
     for (size_t i = 0; commands[i]; i++)

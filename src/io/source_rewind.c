@@ -1,4 +1,4 @@
-/* Where the records of a BGZF file begin. */
+/* Where the records of a BGZF file begin, and going back there. */
 #include <htslib/bgzf.h>
 #include <htslib/hfile.h>
 
