@@ -102,11 +102,14 @@ def digest_stats(path: Path) -> int:
 
     For long reads that is the summary alone: `qc` shortens the tables with a row for each cycle.
     """
-    text = path.read_bytes()
-    is_long = re.search(rb"(?m)^SN\tmaximum length:\t\d{4}", text)
-    skipped = re.compile(rb"(?!SN\t)" if is_long else rb"#|GCD\t|COV\t")
-    lines = [line.split(b"\t#")[0] for line in text.splitlines() if not skipped.match(line)]
-    return zlib.crc32(b"\n".join(lines))
+    crc, skipped = 0, re.compile(rb"#|GCD\t|COV\t")
+    with path.open("rb") as lines:
+        for line in lines:
+            if re.match(rb"SN\tmaximum length:\t\d{4}", line):
+                skipped = re.compile(rb"(?!SN\t)")
+            if not skipped.match(line):
+                crc = zlib.crc32(line.split(b"\t#")[0].rstrip(b"\n") + b"\n", crc)
+    return crc
 
 
 def digest_flagstat(path: Path) -> int:
