@@ -1,6 +1,7 @@
 """The choice of device, and results that depend on neither device, threads nor batches."""
 
-import ctypes.util
+import contextlib
+import ctypes
 import gzip
 
 import pytest
@@ -83,7 +84,10 @@ def test_asking_for_a_gpu_that_is_not_there_is_an_error(bamsift, sample):
 
 
 def test_a_missing_driver_is_named(bamsift, sample):
-    if "CUDA:           no" in bamsift.text("version") or ctypes.util.find_library("cuda"):
-        pytest.skip("needs the CUDA module on a machine with no driver")
+    if "CUDA:           no" in bamsift.text("version"):
+        pytest.skip("this build has no CUDA")
+    with contextlib.suppress(OSError):
+        ctypes.CDLL("libcuda.so.1")
+        pytest.skip("this machine has a driver")
     assert "no NVIDIA driver" in bamsift.fails("flagstat --device gpu", sample.path)
     assert "no NVIDIA driver" in bamsift.text("version")

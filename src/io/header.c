@@ -154,7 +154,8 @@ static int read_sam_header(htsFile *file, const char *name, sam_hdr_t **header, 
 {
     struct draft draft = {0};
     int status = copy_sam_header(file, name, &draft, error);
-    htsFile *copy = status ? NULL : hts_open(draft.path, "r");
+    hFILE *stream = status ? NULL : hdopen(draft.descriptor, "r");
+    htsFile *copy = stream ? hts_hopen(stream, file->fn, "r") : NULL;
     if (copy) {
         copy->format.format = sam; /* even if it is empty */
         if (!file->fn_aux || hts_set_fai_filename(copy, file->fn_aux) == 0)
@@ -164,7 +165,10 @@ static int read_sam_header(htsFile *file, const char *name, sam_hdr_t **header, 
         status = fail_reading(name, error);
     if (copy)
         hts_close(copy);
-    draft_close(&draft);
+    else if (stream)
+        hclose_abruptly(stream);
+    else
+        draft_close(&draft);
     return status;
 }
 
