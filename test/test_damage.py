@@ -153,3 +153,9 @@ def test_a_reference_without_a_contig(bamsift, sample, tmp_path):
     bamsift(*command, "--ignore-missing-contigs")
     records = [r for r in read_bam(tmp_path / "out.bam").records if r.aligned and r.seq]
     assert {r.contig for r in records if r.tag("ys") is None} == {4}
+
+
+@pytest.mark.parametrize("text", [b"", b">a\rACGT\r", b">a\nAC\nGT\r\nAC\n"])
+def test_a_reference_that_cannot_be_indexed_says_what_is_needed(bamsift, sample, tmp_path, text):
+    (tmp_path / "odd.fa").write_bytes(text)
+    assert "all end in LF" in bamsift.fails("stats -r odd.fa", sample.path)

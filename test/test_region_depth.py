@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import Program, read_summary, read_table
+from helpers import Bam, Program, read_summary, read_table
 from helpers.paired import covered_positions, paired_bam
 
 THRESHOLDS = (1, 10, 20, 30)
@@ -107,3 +107,28 @@ def test_refusals(bamsift, pairs, tmp_path):
     assert "-L" in bamsift.fails("filter -o out.bam in.bam --targets panel.bed", status=2)
     (tmp_path / "panel.bed").write_text("chr1\t5\t9\nchr1\t\t9\n")
     assert "line 2" in bamsift.fails("qc -o qc in.bam --targets panel.bed")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '"a"\t"1"\t"2500"\t"x,y z"',
+        "a\t1.0\t2500.0\tx,y z\t0",
+        '"a","1","2500","x,y z"',
+        'a; 1; 2500; "x,y z"',
+        "Panel 7\nchrom\tstart\tend\n\tbp\tbp\na\t1\t2.5e3\t x,y z",
+    ],
+)
+def test_targets_as_other_programs_save_them(bamsift, tmp_path, line):
+    Bam({"a": 9000}, []).write(tmp_path / "one.bam")
+    (tmp_path / "saved.bed").write_text(line + "\n")
+    bamsift("qc -o qc --targets saved.bed one.bam")
+    (row,) = read_table(tmp_path / "qc.depth.tsv")
+    assert list(row.values())[:4] == ["a", "1", "2500", "x,y z"]
+
+
+@pytest.mark.parametrize("line", ["a\t1\t2,500", "a 1 2,500", 'a,1,"2,500"', "a;1;2,500"])
+def test_a_thousands_separator_is_not_taken_for_a_column(bamsift, tmp_path, line):
+    Bam({"a": 9000}, []).write(tmp_path / "one.bam")
+    (tmp_path / "saved.bed").write_text(line + "\n")
+    assert "2,500 is not" in bamsift.fails("qc -o qc --targets saved.bed one.bam")

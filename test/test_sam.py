@@ -90,6 +90,13 @@ def test_lines_that_htslib_refuses_are_refused(bamsift, samtools, tmp_path, chan
     assert "in.sam: line 303: " in bamsift.fails("view -c --batch-size 1K in.sam")
 
 
+@pytest.mark.parametrize("change", [{1: "65536"}, {1: "0x10000"}, {4: "256"}])
+def test_numbers_past_their_field_are_refused(bamsift, tmp_path, change):
+    """As by samtools 1.23.1. Version 1.16 writes the field's largest value."""
+    (tmp_path / "in.sam").write_text(HEADER + line_with(change))
+    assert "line 3: FLAG is at most" in bamsift.fails("view -c in.sam")
+
+
 def test_numbers_of_every_size_are_written(bamsift, tmp_path):
     rng = random.Random(2)
     numbers = [rng.getrandbits(rng.randint(1, 32)) for _ in range(20000)] + list(range(10001))

@@ -45,8 +45,12 @@ static int build_indexes(const char *path, const struct draft *lines, const stru
 {
     errno = 0;
     /* htslib carries on past a read or an allocation that fails, and leaves out what it missed. */
-    if (fai_build3(path, lines->path, blocks->path) || errno == ENOMEM || errno == EIO)
-        return fail(error, "%s: cannot index the reference: %s", path, htslib_cause());
+    bool failed = fai_build3(path, lines->path, blocks->path) || errno == ENOMEM || errno == EIO;
+    const char *hint = errno ? ""
+                             : " (each sequence needs a > line, and then lines of one length that "
+                               "all end in LF or all in CRLF)";
+    if (failed)
+        return fail(error, "%s: cannot index the reference: %s%s", path, htslib_cause(), hint);
     return save_indexes(path, lines, blocks, error);
 }
 

@@ -95,32 +95,51 @@ struct table {
     struct error stranger; /* about the first contig that the header lacks */
 };
 
-static char *next_field(char **rest)
+/* A line with a tab, or with no comma or semicolon after its first word, is cut at blanks alone,
+ * so that 2,500 is never read as 2. */
+static const char *separators_of(const char *line)
 {
-    static const char separators[] = " \t,;\"";
-    *rest = *rest ? *rest + strspn(*rest, separators) : NULL;
-    return *rest && **rest ? strsep(rest, separators) : NULL;
+    const char *after = line + strcspn(line, " ,;");
+    after += strspn(after, " ");
+    return strchr(line, '\t') ? " \t" : *after == ',' ? " ," : *after == ';' ? " ;" : " ";
 }
 
-/* R writes 100000 as 1e+05. */
+/* Quotes round a field are dropped, and keep it whole. */
+static char *next_field(char **rest, const char *separators)
+{
+    *rest = *rest ? *rest + strspn(*rest, separators) : NULL;
+    if (!*rest || !**rest)
+        return NULL;
+    bool quoted = **rest == '"';
+    *rest += quoted;
+    char *field = strsep(rest, quoted ? "\"" : separators);
+    if (quoted && *rest)
+        strsep(rest, separators);
+    return field;
+}
+
+/* R writes 100000 as 1e+05, and pandas as 100000.0. */
 static bool read_position(const char *field, int64_t *position)
 {
     char *end;
     if (!field || !isdigit((unsigned char)*field))
         return false;
     *position = strtoll(field, &end, 10);
-    if (!*end || !strpbrk(field, "eE"))
-        return !*end;
+    if (!strpbrk(field, "eE"))
+        return !*end || strcmp(end, ".0") == 0;
     double value = strtod(field, &end);
     *position = value < 1e18 ? (int64_t)value : 0;
     return !*end && (double)*position == value;
 }
 
 /* The fourth column, which may hold spaces and commas if a tab comes before it. */
-static int keep_name(struct table *table, char *rest, bool tabbed)
+static int keep_name(struct table *table, char *rest, const char *separators)
 {
     struct named_regions *named = table->named;
-    const char *name = tabbed ? strsep(&rest, "\t") : next_field(&rest);
+    bool tabbed = strchr(separators, '\t');
+    char *cell = tabbed ? strsep(&rest, "\t") : rest;
+    cell = cell ? cell + strspn(cell, " ") : NULL;
+    const char *name = next_field(&cell, tabbed ? "" : separators);
     if (hts_resize(size_t, table->list.count + 1, &table->names_capacity, &named->names, 0))
         return -1;
     named->names[table->list.count] = named->text.l;
@@ -128,29 +147,38 @@ static int keep_name(struct table *table, char *rest, bool tabbed)
                                                                                                 : 0;
 }
 
+static int fail_position(const char *field, struct error *error)
+{
+    return fail(error, "expected a contig, a start and an end, but %s%s",
+                field && *field ? field : "one is missing",
+                field && *field ? " is not a whole number in plain digits" : "");
+}
+
 static int read_region(void *context, char *line, struct error *error)
 {
     struct table *table = context;
-    bool tabbed = strchr(line, '\t');
+    const char *separators = separators_of(line);
     const char *separator = strpbrk(line, "\t,;");
     bool has_third_cell = separator && strpbrk(separator + 1, "\t,;");
-    const char *name = next_field(&line), *first = next_field(&line), *last = next_field(&line);
+    const char *name = next_field(&line, separators), *first = next_field(&line, separators),
+               *last = next_field(&line, separators);
     if (!name || name[0] == '#' || strcmp(name, "track") == 0 || strcmp(name, "browser") == 0)
         return 0;
     int64_t start, end;
     int contig = sam_hdr_name2tid(table->header, name);
     bool may_be_title = !table->begun && contig < 0;
-    table->begun = true;
     /* Two columns give one position, counted from 1. */
-    if (!read_position(first, &start) ||
-        !read_position(last || has_third_cell ? last : first, &end))
-        return may_be_title ? 0 : fail(error, "expected a contig, a start and an end");
+    if (!read_position(first, &start))
+        return may_be_title ? 0 : fail_position(first, error);
+    if (!read_position(last || has_third_cell ? last : first, &end))
+        return may_be_title ? 0 : fail_position(last, error);
+    table->begun = true;
     start = MAX_OF(start - (last ? table->origin : 1), 0);
     if (end < start)
         return fail(error, "the region ends before it starts");
     if (contig < 0 && !table->stranger.message[0])
         fail_unknown_contig(table->header, name, &table->stranger);
-    if (table->named && keep_name(table, line, tabbed))
+    if (table->named && keep_name(table, line, separators))
         return fail_memory(error);
     return add_span(
         &table->list,

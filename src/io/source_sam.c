@@ -1,4 +1,5 @@
 /* SAM text: cut into whole lines in order, and parsed in parallel. */
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 
@@ -137,6 +138,14 @@ int read_indexed_line(BGZF *blocks, void *file, void *argument, int *contig, hts
     return 0;
 }
 
+/* htslib 1.16 takes a number that is too large for the largest, which would set every flag. */
+static bool field_exceeds(const char *line, int n_before, int base, unsigned long most)
+{
+    while (n_before--)
+        line = strchr(line, '\t') + 1;
+    return isdigit((unsigned char)*line) && strtoul(line, NULL, base) > most;
+}
+
 /* `line` is a copy, because htslib writes into it and reads a little past its end. */
 static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, kstring_t *out,
                       struct error *error)
@@ -145,6 +154,8 @@ static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, k
     if (n_fields < 11)
         return fail(error, "a SAM record has at least 11 fields separated by tabs, not %zu",
                     n_fields);
+    if (field_exceeds(line->s, 1, 0, UINT16_MAX) || field_exceeds(line->s, 4, 10, UINT8_MAX))
+        return fail(error, "FLAG is at most %d, and MAPQ at most %d", UINT16_MAX, UINT8_MAX);
     errno = 0;
     if (sam_parse1(line, source->header, b) < 0)
         return fail(error, "%s", htslib_cause());
