@@ -1,6 +1,6 @@
 #include "base/copies.h"
 
-#include <htslib/hts.h>
+#include <stdlib.h>
 
 #include "base/portable.h"
 
@@ -13,8 +13,12 @@ int copies_add(struct copies *copies, uint8_t *to, const uint8_t *from, size_t s
         last->size += size;
         return 0;
     }
-    if (hts_resize(struct copy, copies->count + 1, &copies->capacity, &copies->list, 0))
-        return -1;
+    if (!copies->list || copies->count == copies->capacity) {
+        struct copy *list = reallocarray(copies->list, 2 * copies->count + 1, sizeof *list);
+        if (!list)
+            return -1;
+        *copies = (struct copies){list, copies->count, 2 * copies->count + 1};
+    }
     copies->list[copies->count++] = (struct copy){from, to, size};
     return 0;
 }

@@ -73,11 +73,11 @@ static int find_stretch(const struct source *source, const hts_idx_t *index, uin
     const struct shard shard = source->options->shard;
     const uint64_t body = (uint64_t)bgzf_tell(source->file->fp.bgzf);
     const bool last = shard.number == shard.count;
-    int firsts[MOST_SHARDS];
+    int firsts[MOST_SHARDS] = {0};
     deal_contigs(source, index, firsts);
-    const int *own = &firsts[shard.number - 1];
-    *from = own[0] == firsts[0] ? body : contig_start(index, own[0]);
-    *until = last ? UINT64_MAX : own[1] == own[0] ? *from : contig_start(index, own[1]);
+    const int own = firsts[shard.number - 1], next = last ? own : firsts[shard.number];
+    *from = own == firsts[0] ? body : contig_start(index, own);
+    *until = last ? UINT64_MAX : next == own ? *from : contig_start(index, next);
     if (*from < body || *until < *from ||
         (last ? *from : *until) >> 16 > (uint64_t)source->file_size)
         return fail(
