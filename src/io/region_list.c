@@ -89,7 +89,6 @@ struct table {
     struct span_list list;
     sam_hdr_t *header;
     int origin;
-    bool begun;
     struct named_regions *named; /* NULL if names are not wanted */
     size_t names_capacity;
     struct error stranger; /* about the first contig that the header lacks */
@@ -166,13 +165,12 @@ static int read_region(void *context, char *line, struct error *error)
         return 0;
     int64_t start, end;
     int contig = sam_hdr_name2tid(table->header, name);
-    bool may_be_title = !table->begun && contig < 0;
+    bool may_be_title = table->list.count == 0 && contig < 0;
     /* Two columns give one position, counted from 1. */
     if (!read_position(first, &start))
         return may_be_title ? 0 : fail_position(first, error);
     if (!read_position(last || has_third_cell ? last : first, &end))
         return may_be_title ? 0 : fail_position(last, error);
-    table->begun = true;
     start = MAX_OF(start - (last ? table->origin : 1), 0);
     if (end < start)
         return fail(error, "the region ends before it starts");
