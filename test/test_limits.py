@@ -80,6 +80,13 @@ def test_past_a_limit(capped, tmp_path, case):
     assert result.stderr.count("\n") == 1
 
 
+def test_too_many_records_of_one_name_to_mark(bamsift, tmp_path):
+    block = bgzf_block(Record("*", 0, 0, 5, 60, [(1, "M")]).encode() * 1000)
+    (tmp_path / "in.bam").write_bytes(bgzf_block(HEADER) + block * 4100 + EOF_BLOCK)
+    command = "filter --mark-duplicates --batch-size 1M -o out.bam in.bam"
+    assert "limit of 4000000" in bamsift.fails(command)
+
+
 LONGEST = 2**28 - 1
 
 

@@ -29,9 +29,31 @@ static int note_step(void *argument, struct error *error)
     return 0;
 }
 
+/* A batch makes the places of every template that begins in it, and can number only 2^24. So its
+ * last template must not reach too far. */
+static int check_last_template(struct slot *slot, struct error *error)
+{
+    enum { MOST_OF_ONE_NAME = 4000000 };
+    const struct holding *holding = &slot->work.holding;
+    uint64_t end = holding->first + slot->n_dealt, last_key, far_key;
+    if (end + MOST_OF_ONE_NAME > holding->n_sorted)
+        return 0;
+    const uint64_t *last = holding->sorted.keys + end - 1;
+    device_copy(&slot->device, &last_key, last, sizeof last_key);
+    device_copy(&slot->device, &far_key, last + MOST_OF_ONE_NAME, sizeof far_key);
+    if (device_wait(&slot->device, error))
+        return -1;
+    if (last_key != far_key)
+        return 0;
+    return fail(error, "%s: more records share one name than --mark-duplicates' limit of %d",
+                source_name(slot->engine->source), MOST_OF_ONE_NAME);
+}
+
 static int note_places_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
+    if (check_last_template(slot, error))
+        return -1;
     return make_items(&slot->route->into[0]->heap, slot, PASS_note_places, slot->n_dealt, NULL,
                       error);
 }
