@@ -94,7 +94,7 @@ int census_new(const struct census_setting *setting, struct census **made, struc
     work->stats_rules.mismatches = reference_genome(setting->reference)->bases != NULL;
     for (int i = 0; i < N_BARCODE_TAGS; i++)
         work->barcode_shapes[i].separator = -1;
-    for (int q = 0; q < N_QUALITIES; q++)
+    for (int q = 0; q < N_QUALITIES && (setting->wanted & COUNT_STATS); q++)
         census->error_weights[q] = (uint32_t)llround(UINT32_MAX * pow(10, -q / 10.0));
     if (((setting->wanted & COUNT_METRICS) || setting->options->only_group) &&
         list_groups(census, error))

@@ -56,10 +56,12 @@ static uint32_t last_boundary(const struct indexed_batch *batch, uint32_t start,
 int cut_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
-    struct engine *engine = slot->engine;
+    kstring_t *open = &slot->engine->sink.open_block;
     uint8_t *bytes = slot->work.batch.bytes;
-    uint32_t start = OUTPUT_LEAD - engine->open_size, n_blocks = 0;
-    device_copy(&slot->device, bytes + start, engine->open_block, engine->open_size);
+    uint32_t start = OUTPUT_LEAD - (uint32_t)open->l, n_blocks = 0;
+    if (ks_resize(open, BLOCK_WRITE_SIZE) < 0)
+        return fail_memory(error);
+    device_copy(&slot->device, bytes + start, open->s, open->l);
     slot->cut_list[0] = start;
     while (slot->output_size - start > BLOCK_WRITE_SIZE)
         slot->cut_list[++n_blocks] = start =
@@ -67,8 +69,8 @@ int cut_step(void *argument, struct error *error)
     if (slot->last && start < slot->output_size)
         slot->cut_list[++n_blocks] = start = slot->output_size;
     slot->written.n_blocks = n_blocks;
-    engine->open_size = slot->output_size - start;
-    device_copy(&slot->device, engine->open_block, bytes + start, engine->open_size);
+    open->l = slot->output_size - start;
+    device_copy(&slot->device, open->s, bytes + start, open->l);
     return device_wait(&slot->device, error);
 }
 

@@ -86,8 +86,6 @@ struct engine {
     struct buffer group_names, library_numbers;
 
     struct sink sink;
-    uint8_t open_block[BLOCK_WRITE_SIZE]; /* output that the next batch continues */
-    uint32_t open_size;
     struct output *per_read, *count, *json_counts;
     struct survey surveys[N_SIDES];
     struct named_regions depth_targets;

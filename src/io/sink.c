@@ -248,5 +248,6 @@ void sink_free(struct sink *sink)
     }
     draft_close(&sink->index_draft);
     index_free(sink->index);
+    ks_free(&sink->open_block);
     sam_hdr_destroy(sink->header);
 }

@@ -46,6 +46,7 @@ struct sink {
     sam_hdr_t *header;
     uint64_t header_size;     /* in the file, of SINK_BLOCKS */
     int level;                /* of SINK_BLOCKS, 0 to 9 */
+    kstring_t open_block;     /* of SINK_BLOCKS: what the next batch continues */
     struct index *index;      /* of SINK_BLOCKS, if one is written */
     struct draft index_draft; /* of SINK_RECORDS, likewise */
 };
