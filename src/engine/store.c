@@ -147,7 +147,7 @@ int store_refill(struct store *store, struct error *error)
     return dealt && has_more_rounds(store) ? load_round(store, error) : 0;
 }
 
-int deal_step(void *argument, struct error *error)
+static int deal_step(void *argument, struct error *error)
 {
     struct slot *slot = argument;
     struct store *store = slot->route->from;

@@ -71,7 +71,6 @@ CHECKED int store_records(struct store *store, struct slot *slot, uint32_t lead,
 
 /* For runs.c and merge.c. */
 CHECKED int prepare_dealing(struct store *store, struct error *error);
-step_function deal_step;
 CHECKED int write_run(struct store *store, struct error *error);
 CHECKED int order_pages(struct store *store, struct error *error);
 void rewind_merge(struct store *store);

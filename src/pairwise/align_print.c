@@ -7,6 +7,7 @@
 /* A run takes at most this many characters for each of its bytes, and a row's numbers this many. */
 enum { RUN_CHARACTERS = 3, ROW_CHARACTERS = 128, DRAWN_WIDTH = 60 };
 
+/* Without printf, since a row is made for every short pair. */
 static char *put_number(char *to, uint64_t number, char after)
 {
     char *end = to + 1;
