@@ -11,6 +11,7 @@ struct loop {
     int (*body)(void *, size_t, struct error *);
     void *context;
     size_t count, started, finished, failed_at;
+    bool can_wait; /* for help, since other batches can pass the step that it is in */
     struct error *error;
     struct loop *next;
 };
@@ -49,6 +50,8 @@ struct team {
 
 static _Thread_local int member;
 static _Thread_local int last_seat; /* its buffers are likely to be in this core's cache */
+
+static _Thread_local bool in_unordered_step;
 
 static void *serve(void *argument);
 
@@ -122,7 +125,9 @@ static void run_step(struct team *team, struct pipeline *line, struct seat *seat
         call_for_help(team, 1);
     pthread_mutex_unlock(&team->lock);
     double start = system_seconds();
+    in_unordered_step = !step->ordered;
     int status = step->run(line->slots[seat - line->seats], &error);
+    in_unordered_step = false;
     double seconds = system_seconds() - start;
     pthread_mutex_lock(&team->lock);
     step->seconds += seconds;
@@ -159,11 +164,15 @@ static void run_seat(struct team *team, struct pipeline *line, struct seat *seat
         pthread_cond_broadcast(&team->work_came);
 }
 
+/* A batch comes before a loop that can wait, because a shared loop's owner idles at its end. */
 static void work_or_wait(struct team *team)
 {
     struct seat *seat = team->pipeline ? find_seat(team->pipeline) : NULL;
-    if (team->loops) {
-        run_index(team, team->loops);
+    struct loop *loop = team->loops;
+    while (seat && loop && loop->can_wait)
+        loop = loop->next;
+    if (loop) {
+        run_index(team, loop);
     } else if (seat) {
         run_seat(team, team->pipeline, seat);
     } else {
@@ -231,8 +240,12 @@ int team_try(struct team *team, size_t count, int (*body)(void *, size_t, struct
 {
     if (count <= 1)
         return count ? body(context, 0, error) : 0;
-    struct loop loop = {
-        .body = body, .context = context, .count = count, .failed_at = count, .error = error};
+    struct loop loop = {.body = body,
+                        .context = context,
+                        .count = count,
+                        .failed_at = count,
+                        .can_wait = in_unordered_step,
+                        .error = error};
     pthread_mutex_lock(&team->lock);
     loop.next = team->loops;
     team->loops = &loop;
