@@ -70,7 +70,7 @@ def numbers_for(setting: Setting, method: Method) -> dict[str, int]:
     return {
         "threads": setting.threads,
         "extra": setting.threads if setting.threads > 1 else 0,  # for -@
-        "errors": setting.kind.mean_length // 30 * (1 if setting.kind.mean_length < 1000 else 2),
+        "errors": setting.kind.mean_length // 15 if setting.kind.is_long() else 5,
         "cap": method.sort_megabytes,
         "cap_per_thread": method.sort_megabytes // setting.threads,
         "pairs": sequences.count_items("candidates", setting.reads),
@@ -86,6 +86,7 @@ def applies(job: Job, setting: Setting) -> bool:
         (setting.format != "bam" and (not alignments or job.name == "index"))
         or (setting.format == "sam" and "indexed" in fields)
         or (setting.source == "pipe" and not STREAMS.search(job.command))
+        or (setting.kind.is_long() and "--output2" in job.command)
         or (needs_reference and not setting.kind.has_reference())
         or (not setting.kind.aligned and ("indexed" in fields or job.name in ("coverage", "index")))
     )
@@ -118,13 +119,13 @@ def measure(
             for _ in range(job.median_of or repeat):
                 for leftover in folder.iterdir():
                     leftover.unlink()
-                for file in files:
+                for file in filter(Path.is_file, files):
                     (method.inputs.evict if setting.source == "cold" else method.inputs.warm)(file)
                 runs.append(run(command, folder, setting.threads, method.timeout))
             size = sum(file.stat().st_size for file in folder.iterdir())
             inflate = method.check == "full" and template == job.command
             digests = {c: digest(c, folder, inflate) for c in checks if method.check != "none"}
-        except RunError as error:
+        except (RunError, OSError) as error:
             print(f"{job.name}, {setting.name}: {error}", file=sys.stderr)
             return None
     choose: Callable[[Iterable[float]], float] = min

@@ -16,6 +16,7 @@ FILES = {
     "sorted": "sorted.FORMAT",
     "unsorted": "unsorted.FORMAT",
     "indexed": "indexed.FORMAT",
+    "twin": "twin.bam",
     "sam": "sorted.sam",
     "cram": "sorted.cram",
     "uncompressed": "uncompressed.bam",
@@ -100,6 +101,8 @@ class Inputs:
                 return f"{CONVERT} -h -o {name} {given(order)}"
             case [order, "cram"]:
                 return f"{CONVERT} -C -T {given('reference')} -o {name} {given(order)}"
+            case ["twin", _]:
+                return f"cp {given('sorted')} {name}"
             case ["uncompressed", _]:
                 return f"{CONVERT} -u -o {name} {given('sorted')}"
             case [_, "fq" | "fq.gz"]:
@@ -117,7 +120,7 @@ class Inputs:
         raise LookupError(f"no recipe for {name}")
 
     def warm(self, path: Path) -> None:
-        if path not in self.cached and path.is_file():
+        if path not in self.cached:
             run(f"cat {quote(str(path))} > /dev/null", self.work)
             self.cached.add(path)
 

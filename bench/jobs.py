@@ -182,8 +182,8 @@ FILTERING = [
     ),
     Job(
         "merge",
-        FILTER + " {sorted} {sam}",
-        (samtools("merge -@{extra} -c -p out.bam {sorted} {sam}"),),
+        FILTER + " {sorted} {twin}",
+        (samtools("merge -@{extra} -c -p out.bam {sorted} {twin}"),),
         ("flags:out.bam",),
     ),
     drop_in("calmd", "calmd -@{extra} -b {sorted} {reference}", "bam:stdout"),

@@ -18,6 +18,9 @@ class Kind:
     reference: Path | None = None
     aligned: bool = True
 
+    def is_long(self) -> bool:
+        return self.mean_length >= 1000
+
     def has_reference(self) -> bool:
         return self.aligned and (self.reference is not None or self.real is None)
 
