@@ -24,6 +24,7 @@ JOBS = {
     "compressed sam": "sort in.sam --write-index -o out.sam.gz",
     "stream": "view -b in.bam chr1:100-900 --save-counts counts.json",
     "several": "filter in.bam in.sam --sort coordinate -o out.bam",
+    "renaming": "filter a.sam b.sam -r g -r g-2 -o out.sam",
     "new reference": "calmd in.sam new.fa.gz",
     "new reference for cram": "view in.cram -T new.fa.gz -o out.sam",
     "index": "index -c in.bam",
@@ -72,6 +73,9 @@ def inputs(genome, tmp_path_factory):
     (folder / "new.fa.gz").write_bytes(bgzf((folder / "ref.fa").read_bytes(), 5000))
     (folder / "some.bed").write_text("chr1\t100\t2000\nchr2\t0\t900\n")
     (folder / "names.txt").write_text("".join(f"p{i}\n" for i in range(40)))
+    for name in "ab":
+        header = f"@RG\tID:g\tSM:{name}\n@RG\tID:h\n@PG\tID:p\tVN:{name}\n@CO\t{name}\n"
+        (folder / f"{name}.sam").write_text(header + "r\t4\t*\t0\t0\t*\t*\t0\t0\t*\t*\tRG:Z:g\n")
     firsts = random_reads(50)
     (folder / "1.fq.gz").write_bytes(gzip.compress(as_text(firsts)))
     (folder / "2.fq").write_bytes(as_text(random_mates(firsts)))

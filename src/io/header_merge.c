@@ -98,9 +98,9 @@ static int merge_lines(struct line_merge *job)
         before = own->count;
         for (int i = 0; i < count && status == 0; i++) {
             const char *id = sam_hdr_line_name(job->other, job->own->type, i);
-            status = revise_line(job, i);
-            if (status == 0 && current_id(own, id) == id &&
-                sam_hdr_find_line_id(job->merged, job->own->type, "ID", id, &job->rival) == 0 &&
+            int found = sam_hdr_find_line_id(job->merged, own->type, "ID", id, &job->rival);
+            status = found < -1 ? -1 : revise_line(job, i);
+            if (status == 0 && found == 0 && current_id(own, id) == id &&
                 strcmp(job->rival.s, job->revised.s) != 0)
                 status = give_new_id(job, id);
         }
@@ -205,7 +205,8 @@ int merge_header(sam_hdr_t *merged, sam_hdr_t *other, int number, kstring_t *ren
 {
     struct renaming programs = {other, "PG"}, groups = {other, "RG"};
     struct line_merge job = {merged, other, number, "PP:", &programs, &programs};
-    bool failed = merge_lines(&job);
+    /* htslib parses a header at the first look-up, where a failure reads as an absent line. */
+    bool failed = sam_hdr_count_lines(merged, "HD") < 0 || merge_lines(&job);
     job.link = "PG:";
     job.own = &groups;
     failed = failed || merge_lines(&job) || merge_comments(&job) ||
