@@ -19,4 +19,7 @@ void *pages_allocate(size_t size);
 void pages_touch(void *pages, size_t size);
 void pages_release(void *pages, size_t size);
 
+/* Has malloc keep large freed blocks for reuse, at the price of a higher peak. */
+void keep_freed_memory(void);
+
 #endif

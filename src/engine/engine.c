@@ -1,4 +1,5 @@
 /* A run from start to end: opening its files, streaming its records, and closing. */
+#include "base/system.h"
 #include "engine/fastq.h"
 #include "engine/store.h"
 #include "io/index_files.h"
@@ -67,6 +68,9 @@ static int open_files(struct engine *engine, struct outputs *outputs, struct err
     if (source_open(&plan->input, engine->team, &engine->source, error) ||
         fit_plan_to_input(engine->plan, engine->source, error))
         return -1;
+    /* htslib allocates each slice anew, and the page faults are a seventh of decoding. */
+    if (source_format(engine->source) == cram && !plan->memory)
+        keep_freed_memory();
     engine->recipe = complete_recipe(plan);
     sam_hdr_t *header = source_header(engine->source);
     if (reference_open(
