@@ -114,6 +114,8 @@ def test_refusals(bamsift, pairs, tmp_path):
     [
         '"a"\t"1"\t"2500"\t"x,y z"',
         "a\t1.0\t2500.0\tx,y z\t0",
+        "a\t1 2500\tx,y z",
+        "a\t 1 \t 2500\tx,y z",
         '"a","1","2500","x,y z"',
         'a; 1; 2500; "x,y z"',
         "Panel 7\nchrom\tstart\tend\n\tbp\tbp\na\t1\t2.5e3\t x,y z",
@@ -132,3 +134,10 @@ def test_a_thousands_separator_is_not_taken_for_a_column(bamsift, tmp_path, line
     Bam({"a": 9000}, []).write(tmp_path / "one.bam")
     (tmp_path / "saved.bed").write_text(line + "\n")
     assert "2,500 is not" in bamsift.fails("qc -o qc --targets saved.bed one.bam")
+
+
+@pytest.mark.parametrize("line", ["a\t1\t2 500", "a\t1\t2 500\tx", "a\t2 500\t2 600"])
+def test_a_space_within_a_number_is_not_taken_for_a_column(bamsift, tmp_path, line):
+    Bam({"a": 9000}, []).write(tmp_path / "one.bam")
+    (tmp_path / "saved.bed").write_text(line + "\n")
+    assert "2 500 is not" in bamsift.fails("view -L saved.bed one.bam")

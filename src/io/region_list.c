@@ -85,6 +85,8 @@ int regions_from_words(struct regions *regions, sam_hdr_t *header, char *const *
     return status;
 }
 
+enum { LONGEST_NUMBER = 32 };
+
 struct table {
     struct span_list list;
     sam_hdr_t *header;
@@ -153,12 +155,26 @@ static int fail_position(const char *field, struct error *error)
                 field && *field ? " is not a whole number in plain digits" : "");
 }
 
+/* Whether the start or the end, each between tabs, has a space within it, as 2 500 has. */
+static bool find_spaced_number(const char *line, char number[LONGEST_NUMBER])
+{
+    char cells[2][LONGEST_NUMBER], after;
+    if (!strchr(line, ' ') || sscanf(line, "%*[^\t] %31[0-9 ] %31[0-9 ]", cells[0], cells[1]) < 2)
+        return false;
+    for (int i = 0; i < 2; i++)
+        if (sscanf(cells[i], "%*[0-9] %c", &after) == 1)
+            return memcpy(number, cells[i], LONGEST_NUMBER);
+    return false;
+}
+
 static int read_region(void *context, char *line, struct error *error)
 {
     struct table *table = context;
     const char *separators = separators_of(line);
     const char *separator = strpbrk(line, "\t,;");
     bool has_third_cell = separator && strpbrk(separator + 1, "\t,;");
+    char number[LONGEST_NUMBER];
+    bool spaced = find_spaced_number(line, number);
     const char *name = next_field(&line, separators), *first = next_field(&line, separators),
                *last = next_field(&line, separators);
     if (!name || name[0] == '#' || strcmp(name, "track") == 0 || strcmp(name, "browser") == 0)
@@ -166,6 +182,8 @@ static int read_region(void *context, char *line, struct error *error)
     int64_t start, end;
     int contig = sam_hdr_name2tid(table->header, name);
     bool may_be_title = table->list.count == 0 && contig < 0;
+    if (spaced)
+        return may_be_title ? 0 : fail_position(number, error);
     /* Two columns give one position, counted from 1. */
     if (!read_position(first, &start))
         return may_be_title ? 0 : fail_position(first, error);
