@@ -276,6 +276,7 @@ def test_interleaved_mates_out_of_step(bamsift):
         ("in.fq -x NM", "no tags"),
         ("in.fq --sort coordinate", "only by name"),
         ("in.fq --output2 b.fq", "needs mates"),
+        ("in.fq --pairs both", "--interleaved"),
         ("in.fq --rejects b.bam", "rejects are FASTQ"),
         ("in.fq other.fq --pairs each", "stay together"),
         ("in.fq other.fq --interleaved", "one file"),

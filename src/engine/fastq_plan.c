@@ -23,6 +23,8 @@ static int fit_to_fastq_input(struct plan *plan, const char *name, bool paired, 
     if (paired && plan->pairs_named && recipe->pairs == PAIRS_EACH)
         return fail(error, "%s: mates from FASTQ stay together, so --pairs is both or either",
                     name);
+    if (!paired && recipe->pairs != PAIRS_EACH)
+        return fail(error, "%s: --pairs needs mates: a second input, or --interleaved", name);
     recipe->fastq_pairs = !paired ? PAIRS_EACH : recipe->pairs ? recipe->pairs : PAIRS_BOTH;
     recipe->pairs = PAIRS_EACH;
     recipe->order.keeps_ties = paired;
