@@ -109,3 +109,15 @@ def test_an_index_older_than_its_file_gets_a_warning(bamsift, samtools, sample, 
 
 def test_a_name_for_fasta_is_refused(bamsift, sample):
     assert "FASTA" in bamsift.fails("filter -o out.fasta", sample.path, status=2)
+
+
+def test_an_input_can_name_its_index(bamsift, samtools, sorted_bam, tmp_path):
+    samtools("index in.bam elsewhere.bai")
+    named = "in.bam##idx##elsewhere.bai"
+    for command in (f"view {named} chr1:1000-5000", f"idxstats {named}"):
+        assert bamsift.text(command) == samtools.text(command) != ""
+    before = (tmp_path / "elsewhere.bai").read_bytes()
+    assert "elsewhere.bai" in bamsift.fails("view -o elsewhere.bai", named)
+    assert (tmp_path / "elsewhere.bai").read_bytes() == before
+    assert "-X" in bamsift.fails("view -X", named, "elsewhere.bai", status=2)
+    assert "single input" in bamsift.fails("qc -o qc in.bam", named, status=2)

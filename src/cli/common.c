@@ -94,6 +94,14 @@ int take_input(struct request *request, int argc, char **argv, struct error *err
     if (argc == 0 && isatty(STDIN_FILENO))
         return fail(error, "name an input, or pipe one in");
     plan->input.path = argc ? argv[0] : "-";
+    char *index = argc ? strstr(argv[0], HTS_IDX_DELIM) : NULL;
+    if (index && (request->index_named || plan->index.wanted))
+        return fail(error, "%s: %s", argv[0],
+                    request->index_named ? "-X names its index too" : "name the new index with -o");
+    if (index) {
+        *index = '\0';
+        plan->input.index_path = index + strlen(HTS_IDX_DELIM);
+    }
     plan->reference = plan->input.reference;
     if (!plan->reference && plan->recipe.counting.sources == 1U << FROM_REFERENCE)
         return fail(error, "--mismatches-from reference needs --reference");
@@ -102,6 +110,9 @@ int take_input(struct request *request, int argc, char **argv, struct error *err
 
 int take_inputs(struct request *request, int argc, char **argv, struct error *error)
 {
+    for (int i = 0; i < argc && argc > 1; i++)
+        if (strstr(argv[i], HTS_IDX_DELIM))
+            return fail(error, "%s: an index can be named only for a single input", argv[i]);
     for (int i = 1; i < argc; i++)
         for (int j = 0; j < i; j++)
             if (strcmp(argv[i], argv[j]) == 0)
