@@ -59,6 +59,7 @@ libbamsift_a_SOURCES = \
 	src/align/words.h \
 	src/base/copies.c \
 	src/base/copies.h \
+	src/base/digits.h \
 	src/base/error.h \
 	src/base/htslib_errors.c \
 	src/base/htslib_errors.h \

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/digits.h"
+
 static inline char *put_bytes(char *out, const void *bytes, size_t size)
 {
     memcpy(out, bytes, size);
@@ -15,18 +17,6 @@ static inline char *put_bytes(char *out, const void *bytes, size_t size)
 static inline char *put_text(char *out, const char *text)
 {
     return put_bytes(out, text, strlen(text));
-}
-
-/* The number in decimal, then one more character. */
-static inline char *put_number(char *out, uint32_t number, char suffix)
-{
-    char *end = out + 1;
-    for (uint32_t rest = number; rest >= 10; rest /= 10)
-        end++;
-    for (char *digit = end; digit > out; number /= 10)
-        *--digit = (char)('0' + number % 10);
-    *end = suffix;
-    return end + 1;
 }
 
 /* Little-endian, as everything in BAM. */

@@ -9,8 +9,6 @@ enum { WIDTH = 16, UNPLACED_BIN = 4680, HIGHEST_LETTER = '~', MOST_BREAKS_ADDED 
 enum { MATE_FLAGS = BAM_FPAIRED | BAM_FUNMAP | BAM_FMUNMAP };
 
 typedef uint8_t bytes __attribute__((vector_size(WIDTH)));
-typedef uint8_t half_bytes __attribute__((vector_size(WIDTH / 2)));
-typedef uint16_t byte_pairs __attribute__((vector_size(WIDTH)));
 
 static inline bytes load_bytes(const void *at)
 {
@@ -96,14 +94,9 @@ static bool pack_usual_bases(const char *letters, uint32_t length, uint8_t *to)
 {
     bytes strange = {0};
     for (uint32_t at = 0; at < length; at += WIDTH) {
-        bytes own = load_bytes(letters + at), present = first_lanes(length - at);
-        bytes codes = ((bytes)(own == 'A') & BASE_A) | ((bytes)(own == 'C') & BASE_C) |
-                      ((bytes)(own == 'G') & BASE_G) | ((bytes)(own == 'T') & BASE_T) |
-                      ((bytes)(own == 'N') & BASE_N);
+        bytes codes = usual_codes(load_bytes(letters + at)), present = first_lanes(length - at);
         strange |= (bytes)(codes == 0) & present;
-        byte_pairs pairs = (byte_pairs)(codes & present);
-        half_bytes packed = __builtin_convertvector(pairs << 4 | pairs >> 8, half_bytes);
-        memcpy(to + at / 2, &packed, sizeof packed);
+        put_sixteen_bases(to + at / 2, codes & present);
     }
     return first_set_lane(strange) == WIDTH;
 }

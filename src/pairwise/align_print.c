@@ -2,22 +2,11 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/digits.h"
 #include "pairwise/align.h"
 
 /* A run takes at most this many characters for each of its bytes, and a row's numbers this many. */
 enum { RUN_CHARACTERS = 3, ROW_CHARACTERS = 128, DRAWN_WIDTH = 60 };
-
-/* Without printf, since a row is made for every short pair. */
-static char *put_number(char *to, uint64_t number, char after)
-{
-    char *end = to + 1;
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
-        end++;
-    for (char *at = end; at > to; number /= 10)
-        *--at = (char)('0' + number % 10);
-    *end = after;
-    return end + 1;
-}
 
 /* The CIGAR, then `between`, then the identity to six places, rounded down. */
 static char *put_path(char *to, const struct alignment *alignment, const char *between)

@@ -5,10 +5,8 @@
 #include <htslib/kstring.h>
 
 #include "base/error.h"
+#include "record/letters.h"
 #include "record/view.h"
-
-/* Sixteen characters at a time, which every processor's vectors hold. */
-typedef uint8_t text_vector __attribute__((vector_size(16), aligned(1), may_alias));
 
 /* Appends the record's line. */
 CHECKED int format_sam_line(const sam_hdr_t *header, const struct record *r, kstring_t *text,

@@ -1,10 +1,12 @@
-/* The functions here may write a little past what they return. */
+/* With htslib's formatter, BAM to SAM takes twice the CPU time. The functions here may write a
+ * little past what they return. */
 #include "record/cigar.h"
 #include "record/sam.h"
 
 /* A byte of an array can become a comma, a sign and three digits. */
 enum { MOST_GROWTH = 5, FIXED_FIELDS_ROOM = 128 };
 
+/* Eight digits at once, since a line has a dozen numbers. */
 static inline uint8_t *put_unsigned(uint8_t *to, uint32_t number)
 {
     enum { EIGHT_DIGITS = 100000000 };
@@ -29,7 +31,7 @@ static inline uint8_t *put_unsigned(uint8_t *to, uint32_t number)
     return to + 8 - n_zeros;
 }
 
-static inline uint8_t *put_number(uint8_t *to, uint8_t separator, int64_t number)
+static inline uint8_t *put_field(uint8_t *to, uint8_t separator, int64_t number)
 {
     to[0] = separator;
     to[1] = '-';
@@ -72,18 +74,17 @@ static uint8_t *put_fields(uint8_t *to, const struct record *r, const char *cont
                            const char *mate_contig)
 {
     to = put_text(to, r->name, record_name_length(r), 0);
-    to = put_number(to, '\t', r->flag);
+    to = put_field(to, '\t', r->flag);
     *to++ = '\t';
-    to = put_number((uint8_t *)stpcpy((char *)to, contig), '\t', (int64_t)r->position + 1);
-    to = put_star_unless(put_number(to, '\t', r->mapq), r->n_cigar);
+    to = put_field((uint8_t *)stpcpy((char *)to, contig), '\t', (int64_t)r->position + 1);
+    to = put_star_unless(put_field(to, '\t', r->mapq), r->n_cigar);
     for (struct cigar_walk walk = cigar_begin(r); cigar_next(&walk);) {
         to = put_unsigned(to, walk.length);
         *to++ = (uint8_t)bam_cigar_opchr(walk.op);
     }
     *to++ = '\t';
-    to =
-        put_number((uint8_t *)stpcpy((char *)to, mate_contig), '\t', (int64_t)r->mate_position + 1);
-    to = put_number(to, '\t', r->insert_size);
+    to = put_field((uint8_t *)stpcpy((char *)to, mate_contig), '\t', (int64_t)r->mate_position + 1);
+    to = put_field(to, '\t', r->insert_size);
     to = put_bases(put_star_unless(to, r->length), r->bases, r->length);
     bool has_qualities = record_has_qualities(r);
     return put_text(put_star_unless(to, has_qualities), r->qualities, has_qualities ? r->length : 0,
@@ -99,7 +100,7 @@ static uint8_t *put_tag(uint8_t *to, const struct tag_walk *walk)
     memcpy(to, (uint8_t[]){walk->tag[0], walk->tag[1], ':', type, ':', *value}, 6);
     if (tag_integer(walk->tag, &number)) {
         to[3] = 'i';
-        return put_number(to + 4, ':', number);
+        return put_field(to + 4, ':', number);
     }
     if (type == 'A')
         return to + 6;
@@ -111,7 +112,7 @@ static uint8_t *put_tag(uint8_t *to, const struct tag_walk *walk)
     uint32_t item_type = *value, step = tag_type_size(item_type);
     for (const uint8_t *item = value + 5;
          item < walk->tag + walk->size && integer_at(item, item_type, &number); item += step)
-        to = put_number(to, ',', number);
+        to = put_field(to, ',', number);
     return to;
 }
 

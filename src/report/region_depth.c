@@ -1,5 +1,7 @@
 #include "report/region_depth.h"
 
+#include "base/digits.h"
+
 /* Rows are made in parallel, this many at a time. */
 enum { ROWS_AT_A_TIME = 1 << 17, ROWS_IN_PART = 4096, LONGEST_NUMBERS = 160 };
 
@@ -9,18 +11,16 @@ struct rows {
     size_t first;
 };
 
-/* printf would take longer than counting the depth. `scale` is a power of ten. */
+/* `scale` is a power of ten. Adding it to the fraction keeps its leading zeros, behind a 1 that
+ * the point replaces. */
 static char *put_decimal(char *text, uint64_t part, uint64_t whole, uint64_t scale)
 {
-    char digits[24], *digit = digits + sizeof digits;
     uint64_t value = whole ? part / whole * scale + (part % whole * scale + whole / 2) / whole : 0;
-    for (uint64_t unit = 1; value || unit <= scale; unit *= 10, value /= 10) {
-        if (unit == scale && scale > 1)
-            *--digit = '.';
-        *--digit = (char)('0' + value % 10);
-    }
     *text++ = '\t';
-    return mempcpy(text, digit, (size_t)(digits + sizeof digits - digit));
+    char *point = put_digits(text, value / scale);
+    text = put_digits(point, scale + value % scale);
+    *point = '.';
+    return text;
 }
 
 static int put_row(kstring_t *out, const char *contig, struct span span, const char *name,
@@ -28,10 +28,9 @@ static int put_row(kstring_t *out, const char *contig, struct span span, const c
 {
     if (ks_expand(out, strlen(contig) + strlen(name) + LONGEST_NUMBERS) < 0)
         return -1;
-    char *text =
-        put_decimal(put_decimal(stpcpy(out->s + out->l, contig), span.start, 1, 1), span.end, 1, 1);
-    text =
-        put_decimal(stpcpy(stpcpy(text, "\t"), name), totals.depth_sum, span.end - span.start, 100);
+    char *text = stpcpy(stpcpy(out->s + out->l, contig), "\t");
+    text = stpcpy(put_number(put_number(text, span.start, '\t'), span.end, '\t'), name);
+    text = put_decimal(text, totals.depth_sum, span.end - span.start, 100);
     for (int i = 0; i < N_THRESHOLDS; i++)
         text = put_decimal(text, totals.positions[i], span.end - span.start, 10000);
     *text++ = '\n';

@@ -1,6 +1,7 @@
 /* The sections of stats with a row for each cycle. */
 #include <inttypes.h>
 
+#include "base/digits.h"
 #include "report/stats_sections.h"
 
 enum { LONGEST_COUNT = 21 };
@@ -21,9 +22,7 @@ static uint64_t cycles_shown(const struct stats_report *report, uint64_t wanted)
 /* Long reads make tens of millions of these, too many for printf. Each goes before `text`. */
 static char *prepend_count(char *text, uint64_t count)
 {
-    do
-        *--text = (char)('0' + count % 10);
-    while (count /= 10);
+    text = prepend_digits(text, count);
     *--text = '\t';
     return text;
 }

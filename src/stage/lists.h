@@ -2,6 +2,7 @@
 #ifndef BAMSIFT_STAGE_LISTS_H
 #define BAMSIFT_STAGE_LISTS_H
 
+#include "base/digits.h"
 #include "record/fastq_tags.h"
 #include "record/name_set.h"
 #include "record/regions.h"
@@ -35,14 +36,12 @@ SHARED bool tag_value_is_listed(const struct name_set *set, const uint8_t *tag, 
                          tag_text(tag) ? tag_size(tag, end) - TAG_VALUE - 1 : 1);
     if (!tag_integer(tag, &number))
         return false;
-    uint32_t words[8] = {0}, rest = (uint32_t)(number < 0 ? -number : number), first = DIGITS_END;
-    uint8_t *text = (uint8_t *)words;
-    do
-        text[--first] = (uint8_t)('0' + rest % 10);
-    while (rest /= 10);
+    uint32_t words[8] = {0};
+    char *digits_end = (char *)words + DIGITS_END;
+    char *text = prepend_digits(digits_end, (uint32_t)(number < 0 ? -number : number));
     if (number < 0)
-        text[--first] = '-';
-    return is_listed(set, text + first, DIGITS_END - first);
+        *--text = '-';
+    return is_listed(set, (const uint8_t *)text, (uint32_t)(digits_end - text));
 }
 
 /* Any value passes if there is no list. */
