@@ -10,18 +10,19 @@
 
 enum { FIRST_CHUNK = 32 << 20, PIECES_AT_A_TIME = 32 };
 
-/* The processor time that the GPU would take over, in seconds per GB of records. */
+/* The processor time that the GPU would take over, in seconds per GB of records. These are
+ * from a Xeon host of an H100. */
 static double seconds_moved(const struct engine *engine)
 {
     const struct recipe *recipe = &engine->recipe;
     const struct sink *sink = &engine->sink;
-    double seconds = source_has_blocks(engine->source) ? 1.5 : 0;
+    double seconds = source_has_blocks(engine->source) ? 2.2 : 0;
     for (int side = 0; side < N_SIDES; side++)
-        seconds += counts_wanted(&engine->plan->reports, side) & COUNT_STATS ? 1.5 : 0;
+        seconds += counts_wanted(&engine->plan->reports, side) & COUNT_STATS ? 1.1 : 0;
     seconds += recipe->needs_bases || recipe->needs_all_bases ? 0.5 : 0;
-    seconds += recipe->screen.wanted ? 1.5 : 0;
+    seconds += recipe->screen.wanted ? 3.5 : 0;
     seconds += recipe->rescore ? 1.5 : 0;
-    seconds += recipe->order.by ? 0.7 : 0;
+    seconds += recipe->order.by ? 1.5 : 0;
     seconds += recipe->duplicates.mark ? 1 : 0;
     seconds += recipe->pairs && !engine->mates_adjacent ? 0.6 : 0;
     if (sink->output && sink->kind == SINK_BLOCKS && sink->level > 0 &&
@@ -33,8 +34,9 @@ static double seconds_moved(const struct engine *engine)
 /* The input's size from which the GPU should finish first. */
 static double break_even_size(const struct engine *engine)
 {
-    /* Reading, copying and the kernels themselves leave about this much per GB. */
-    const double gpu_seconds = 0.02, bam_inflation = 4.5;
+    /* Reading, copying and the kernels themselves leave about this much per GB. Records that the
+     * host decodes cost more, since a GPU's batches do not stay in its cache. */
+    const double gpu_seconds = source_has_blocks(engine->source) ? 0.03 : 0.08, bam_inflation = 5;
     double saved = seconds_moved(engine) / engine->plan->threads - gpu_seconds;
     double inflation =
         source_format(engine->source) == sam || source_fastq(engine->source) ? 1 : bam_inflation;

@@ -6,7 +6,7 @@
 #include "stage/backend.h"
 
 /* Starting and stopping CUDA, and filling its pipeline. */
-#define GPU_FIXED_SECONDS 0.4
+#define GPU_FIXED_SECONDS 0.27
 
 /* Whether to try the GPU. The outcome is told why. */
 bool gpu_is_wanted(const struct plan *plan, bool would_win, struct outcome *outcome);
