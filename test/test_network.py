@@ -43,6 +43,7 @@ def server(bamsift, tmp_path):
         for scheme in ("http", "https", "ftp", "all"):
             bamsift.environment[f"{scheme}_proxy"] = server.url
         bamsift.environment |= {"no_proxy": "127.0.0.1", "HOME": str(tmp_path), "REF_PATH": ""}
+        bamsift.environment["CUDA_CACHE_DISABLE"] = "1"  # or the driver writes under HOME
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()

@@ -82,7 +82,8 @@ def run_slowly(bamsift, arguments, terminal):
         output.read(200_000)
         time.sleep(0.6)
         output.read(1_000_000)
-        early = os.read(ours, 4096) if select.select([ours], [], [], 0.1)[0] else b""
+        time.sleep(0.2)  # an earlier phase may have left its own line to be read
+        early = os.read(ours, 4096) if select.select([ours], [], [], 0)[0] else b""
         output.read()
     assert process.wait() == 0
     os.write(theirs, b"$")
