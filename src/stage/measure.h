@@ -5,8 +5,6 @@
 #include "record/window.h"
 #include "stage/work.h"
 
-/* These two say which of their rules would fail, whether active or not. */
-
 SHARED void judge_alignment(const struct work *work, uint32_t index, const struct record *r,
                             const struct cigar_totals *t, const struct error_counts *errors)
 {

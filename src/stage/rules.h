@@ -164,6 +164,8 @@ SHARED bool passes_field_rule(enum verdict rule, const struct rules *rules,
     }
 }
 
+/* These three say which of their rules would fail, whether active or not. */
+
 SHARED rule_set judge_shape(const struct rules *rules, const struct cigar_totals *t,
                             struct clips clips)
 {
