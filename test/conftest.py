@@ -46,6 +46,17 @@ def effort(pytestconfig):
 
 
 @pytest.fixture
+def batch(request, device):
+    """The option for batches of the size that a test is indirectly parametrized with.
+
+    The host cuts the batches, and a shared or sanitized GPU would take minutes over thousands of
+    tiny ones, so its are larger.
+    """
+    size = request.param
+    return f"--batch-size {max(size, 20_000) if device == 'gpu' else size}"
+
+
+@pytest.fixture
 def built(pytestconfig, device, tmp_path):
     """Finds one of the project's programs, to be run in the test's own folder."""
     build = pytestconfig.getoption("build").resolve()

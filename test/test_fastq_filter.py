@@ -37,12 +37,12 @@ def with_reasons(read, reasons):
 
 
 @pytest.mark.parametrize("coding", CODINGS)
-@pytest.mark.parametrize("batch", ["97", "5000", "512K"])
+@pytest.mark.parametrize("batch", [97, 5000, 512 << 10], indirect=True)
 def test_every_coding_comes_through_byte_for_byte(bamsift, tmp_path, coding, batch):
     text = as_text(FIRSTS)
     (tmp_path / "in").write_bytes(CODINGS[coding](text))
-    assert bamsift("filter in --batch-size", batch).stdout == text
-    assert bamsift("filter --batch-size", batch, stdin=CODINGS[coding](text)).stdout == text
+    assert bamsift("filter in", batch).stdout == text
+    assert bamsift("filter", batch, stdin=CODINGS[coding](text)).stdout == text
 
 
 def test_unselected_reads_are_written_unchanged(bamsift, tmp_path):
@@ -72,14 +72,14 @@ def test_rules_rejects_and_counts(bamsift, tmp_path):
 
 
 @pytest.mark.parametrize(("mode", "joined"), [("", all), ("--pairs either", any)])
-@pytest.mark.parametrize("batch", ["150", "3000", "512K"])
+@pytest.mark.parametrize("batch", [150, 3000, 512 << 10], indirect=True)
 def test_mates_stay_together(bamsift, tmp_path, mode, joined, batch):
     write_fastq(tmp_path / "1.fq", FIRSTS)
     (tmp_path / "2.fq.gz").write_bytes(gzip.compress(as_text(SECONDS)))
     pairs = zip(FIRSTS, SECONDS, strict=True)
     kept = [pair for pair in pairs if joined(not failures(read) for read in pair)]
     firsts, seconds = zip(*kept, strict=True)
-    command = f"filter {ALL_RULES} {mode} --batch-size {batch}"
+    command = f"filter {ALL_RULES} {mode} {batch}"
     assert bamsift(command, "1.fq 2.fq.gz").stdout == as_text(interleave(firsts, seconds))
     bamsift(
         command, "--interleaved -o a.fq --output2 b.fq.gz --rejects bad.fq",
@@ -94,12 +94,13 @@ def test_mates_stay_together(bamsift, tmp_path, mode, joined, batch):
     )
 
 
-def test_compressed_output_is_bgzf_whatever_the_batches(bamsift, samtools, tmp_path):
+@pytest.mark.parametrize("batch", [700], indirect=True)
+def test_compressed_output_is_bgzf_whatever_the_batches(bamsift, tmp_path, batch):
     write_fastq(tmp_path / "1.fq", FIRSTS)
     write_fastq(tmp_path / "2.fq", SECONDS)
     bamsift("filter 1.fq 2.fq -o a.gz")
     packed = (tmp_path / "a.gz").read_bytes()
-    assert packed == bamsift("filter 1.fq 2.fq -O fastq.gz -@0 --batch-size 700").stdout
+    assert packed == bamsift("filter 1.fq 2.fq -O fastq.gz -@0", batch).stdout
     assert packed.endswith(EOF_BLOCK)
     assert len(split_blocks(packed)) > 3
     assert gzip.decompress(packed) == as_text(interleave(FIRSTS, SECONDS))
@@ -162,11 +163,11 @@ SAVED = {
 
 
 @pytest.mark.parametrize("way", SAVED)
-@pytest.mark.parametrize("batch", ["61", "512K"])
+@pytest.mark.parametrize("batch", [61, 512 << 10], indirect=True)
 @pytest.mark.parametrize("last", ["", "ACGTACGTACGTACGTAC"])
 def test_files_as_people_save_them(bamsift, tmp_path, way, batch, last):
     reads = [Read("first", "NNTT", "IIII"), *FIRSTS[:120], Read("last", last, "I" * len(last))]
-    command = f"filter {ALL_RULES} --batch-size {batch}"
+    command = f"filter {ALL_RULES} {batch}"
     bamsift(command, "--qc-input clean --per-read clean.tsv", stdin=as_text(reads))
     kept = bamsift(command, "--qc-input own --per-read own.tsv", stdin=SAVED[way](reads)).stdout
     for ending in (".tsv", ".summary.tsv", ".json"):
@@ -213,10 +214,10 @@ GOOD = as_text(random_reads(40, lengths=(50,)))
         (b"@a\nACGT\n+\nII I\n", "Phred+33"),
     ],
 )
-@pytest.mark.parametrize("batch", ["33", "512K"])
+@pytest.mark.parametrize("batch", [33, 512 << 10], indirect=True)
 def test_a_damaged_record_is_named(bamsift, tmp_path, record, cause, batch):
     (tmp_path / "in.fq").write_bytes(GOOD + record + GOOD)
-    message = bamsift.fails("filter in.fq -o out.fq --batch-size", batch)
+    message = bamsift.fails("filter in.fq -o out.fq", batch)
     assert "in.fq: record 41: " in message
     assert cause in message
 
@@ -244,7 +245,7 @@ def test_a_missing_eof_block_can_be_allowed(bamsift):
     assert bamsift("filter --ignore-missing-eof", stdin=packed).stdout == GOOD
 
 
-@pytest.mark.parametrize("batch", ["300", "512K"])
+@pytest.mark.parametrize("batch", [300, 512 << 10], indirect=True)
 @pytest.mark.parametrize(
     ("firsts", "seconds", "words"),
     [
@@ -257,7 +258,7 @@ def test_a_missing_eof_block_can_be_allowed(bamsift):
 def test_mates_out_of_step(bamsift, tmp_path, batch, firsts, seconds, words):
     write_fastq(tmp_path / "1.fq", firsts)
     write_fastq(tmp_path / "2.fq", seconds)
-    assert words in bamsift.fails("filter 1.fq 2.fq -o out.fq --batch-size", batch)
+    assert words in bamsift.fails("filter 1.fq 2.fq -o out.fq", batch)
 
 
 def test_interleaved_mates_out_of_step(bamsift):

@@ -73,11 +73,12 @@ def test_cycles_and_adapters(bamsift):
 
 
 @pytest.mark.parametrize("coding", ["plain", "members", "bgzf"])
-def test_two_files_equal_one_interleaved(bamsift, tmp_path, coding):
+@pytest.mark.parametrize("batch", [3000], indirect=True)
+def test_two_files_equal_one_interleaved(bamsift, tmp_path, coding, batch):
     for name, reads in (("1", FIRSTS), ("2", SECONDS)):
         (tmp_path / name).write_bytes(CODINGS[coding](as_text(reads)))
     whole = describe(bamsift, "--interleaved -@0", stdin=as_text(interleave(FIRSTS, SECONDS)))
-    assert describe(bamsift, "1 2 --batch-size 3000") == whole
+    assert describe(bamsift, f"1 2 {batch}") == whole
 
 
 def test_gates(bamsift, tmp_path):

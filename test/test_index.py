@@ -20,13 +20,14 @@ def contents(path):
 
 @pytest.mark.parametrize("block_size", [None, 65280, 997, 100])
 @pytest.mark.parametrize(("options", "ending"), [("", "bai"), ("-c", "csi"), ("-m 10", "csi")])
+@pytest.mark.parametrize("batch", [3000], indirect=True)
 def test_the_index_is_samtools(
-    bamsift, samtools, sorted_bam, tmp_path, block_size, options, ending
+    bamsift, samtools, sorted_bam, tmp_path, block_size, options, ending, batch
 ):
     if block_size:
         sorted_bam.write_bytes(bgzf(gzip.decompress(sorted_bam.read_bytes()), block_size))
     samtools("index", options, f"in.bam wanted.{ending}")
-    for batches in ("", "--batch-size 3K"):
+    for batches in ("", batch):
         bamsift("index in.bam", options, batches)
         assert contents(tmp_path / f"in.bam.{ending}") == contents(tmp_path / f"wanted.{ending}")
 

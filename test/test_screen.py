@@ -83,7 +83,10 @@ def _screen_file(tmp_path):
         ("9%", (1500,), 230, 40),
     ],
 )
-def test_hits_equal_an_exhaustive_search(bamsift, tmp_path, edits, lengths, most_edits, count):
+@pytest.mark.parametrize("batch", [2000], indirect=True)
+def test_hits_equal_an_exhaustive_search(
+    bamsift, tmp_path, edits, lengths, most_edits, count, batch
+):
     reads = make_reads(count, lengths, most_edits)
     number = int(edits.rstrip("%"))
     hits = [first_hit(r, len(r.seq) * number // 100 if "%" in edits else number) for r in reads]
@@ -93,7 +96,7 @@ def test_hits_equal_an_exhaustive_search(bamsift, tmp_path, edits, lengths, most
     clean = bamsift(command, "--per-read t.tsv --qc qc").stdout
     assert [row["contig"] for row in read_table(tmp_path / "t.tsv")] == hits
     assert clean == as_text(r for r, hit in zip(reads, hits, strict=True) if hit == "*")
-    found = bamsift(command, "--screen-keep --batch-size 2000").stdout
+    found = bamsift(command, "--screen-keep", batch).stdout
     assert found == as_text(r for r, hit in zip(reads, hits, strict=True) if hit != "*")
 
     counts = Counter(hit for hit in hits if hit != "*")
