@@ -10,6 +10,9 @@ namespace
 
 constexpr uint32_t SCORE_THREADS = 128, BLOCK_WARPS = SCORE_THREADS / WARP;
 
+/* Three blocks leave a thread 168 registers, which hold this many columns. */
+constexpr uint32_t FEWEST_RESIDENT_BLOCKS = 3, WIDEST_SHARE = 38;
+
 __device__ bool is_all_definite(const uint8_t *letters, uint32_t length)
 {
     bool definite = true;
@@ -63,37 +66,45 @@ struct short_work {
 };
 
 template <class keeper, class cells, uint32_t LANES, uint32_t SHARE>
-__global__ void __launch_bounds__(SCORE_THREADS)
+__global__ void __launch_bounds__(SCORE_THREADS, FEWEST_RESIDENT_BLOCKS)
     short_kernel(const __grid_constant__ pair_set set, const __grid_constant__ scoring s,
-                 short_work work)
+                 const __grid_constant__ cells rule, short_work work)
 {
     __shared__ uint32_t tables[BASE_N + 1];
+    __shared__ target_window<LANES> windows[SCORE_THREADS / LANES];
     if (threadIdx.x < sizeof tables)
         ((uint8_t *)tables)[threadIdx.x] =
             substitution_score(&s, 1 << threadIdx.x % 4, threadIdx.x / 4) + cells::table_bias(s);
     __syncthreads();
-    const cells rule(s);
     const uint32_t own = threadIdx.x % WARP / LANES * 2, lane = threadIdx.x % LANES;
     const uint32_t warp = thread_number() / WARP, stride = gridDim.x * (SCORE_THREADS / LANES * 2);
     for (uint32_t first = warp * (WARP / LANES * 2); first < work.size; first += stride) {
         const side a(set, work.list, work.size, first + own),
             b(set, work.list, work.size, first + own + 1);
         keeper out(work.matrices + (size_t)warp * work.matrix_words);
-        fill_matrices<cells, LANES, SHARE>(a, b, rule, tables, out);
+        fill_matrices<cells, LANES, SHARE>(a, b, rule, tables, windows[threadIdx.x / LANES], out);
         out.finish(set, s, lane == 0 ? a.owner : lane == 1 ? b.owner : nullptr);
     }
 }
 
-/* Warps that need a matrix are no more than can run at once. */
-template <class keeper, class cells, uint32_t LANES, uint32_t SHARE>
+template <template <class, uint32_t, uint32_t> class any_keeper, class cells, uint32_t USUAL_LANES,
+          uint32_t USUAL_SHARE>
 void align_short(queue *q, const pair_set &set, const scoring &s, const pair_lists &lists,
                  const pair_census &census, uint32_t list)
 {
+    /* Half as many lanes idle less at a target's ends, but a tracer has no registers for that. */
+    constexpr uint32_t FOLD =
+        !any_keeper<cells, USUAL_LANES, USUAL_SHARE>::STEP_WORDS && 2 * USUAL_SHARE <= WIDEST_SHARE
+            ? 2
+            : 1;
+    constexpr uint32_t LANES = USUAL_LANES / FOLD, SHARE = USUAL_SHARE * FOLD;
+    using keeper = any_keeper<cells, LANES, SHARE>;
     const auto kernel = short_kernel<keeper, cells, LANES, SHARE>;
     short_work work = {lists.list(list), census.sizes[list], nullptr,
                        (census.longest_targets[list] + LANES) * keeper::STEP_WORDS};
     uint64_t blocks = blocks_for(work.size, SCORE_THREADS / LANES * 2);
     int resident;
+    /* Warps that need a matrix are no more than can run at once. */
     if (blocks && work.matrix_words &&
         note(q,
              cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, SCORE_THREADS, 0))) {
@@ -102,7 +113,7 @@ void align_short(queue *q, const pair_set &set, const scoring &s, const pair_lis
         blocks = MIN_OF(blocks, matrix_budget() / block_size + 1);
         work.matrices = (uint32_t *)reserve(q, q->matrices, blocks * block_size);
     }
-    launch(q, kernel, (uint32_t)blocks, SCORE_THREADS, set, s, work);
+    launch(q, kernel, (uint32_t)blocks, SCORE_THREADS, set, s, cells(s), work);
 }
 
 template <template <class, uint32_t, uint32_t> class keeper>
@@ -122,7 +133,7 @@ void align_pairs(queue *q, const pair_set &set, const scoring &s, bool traced)
     if (!note(q, cudaStreamSynchronize(q->stream)))
         return;
 #define ALIGN_WITH(cells, lanes, share, list) \
-    align_short<keeper<cells, lanes, share>, cells, lanes, share>(q, set, s, lists, census, list);
+    align_short<keeper, cells, lanes, share>(q, set, s, lists, census, list);
 #define ALIGN_SHAPE(number, lanes, share)               \
     ALIGN_WITH(quick_cells, lanes, share, 2 * (number)) \
     ALIGN_WITH(general_cells, lanes, share, 2 * (number) + 1)

@@ -8,7 +8,7 @@
 namespace gpu
 {
 
-SHARED uint32_t both_halves(int32_t value)
+__host__ __device__ inline uint32_t both_halves(int32_t value)
 {
     return (value & 0xffff) * 0x10001u;
 }
@@ -36,7 +36,7 @@ class general_cells
   public:
     using stored = int16_t;
 
-    __device__ explicit general_cells(const scoring &s)
+    explicit general_cells(const scoring &s)
         : extend(both_halves(-s.extend)), first_step(both_halves(-s.open - s.extend))
     {
     }
@@ -68,7 +68,7 @@ class general_cells
 };
 
 /* Up to 2,047, a whole number and the half-precision multiple of 2^-24 have the same bits. So the
- * two plain additions go to the floating-point pipe, and leave the integer one to the maxima.
+ * plain additions go to the floating-point pipe, and leave the integer one to the maxima.
  * `kept` is a cell's score less the cost of opening a gap, which the table adds back. */
 class quick_cells
 {
@@ -76,7 +76,7 @@ class quick_cells
     /* With the scorings that suit, neighbouring cells differ by less than this can hold. */
     using stored = int8_t;
 
-    __device__ explicit quick_cells(const scoring &s)
+    explicit quick_cells(const scoring &s)
         : extend(both_halves(-s.extend)), first_step(both_halves(0x8000 | (s.open + s.extend)))
     {
     }
@@ -97,13 +97,16 @@ class quick_cells
         return first_step;
     }
 
+    /* A gap along opens only after a letter, so that it need not wait for the score. No path is
+     * lost: two gaps that touch cost the same in the other order. */
     __device__ uint32_t advance(uint32_t, uint32_t step, uint32_t diagonal, uint32_t &kept,
                                 uint32_t &down, uint32_t &along) const
     {
-        const uint32_t score = __vimax3_s16x2(add(diagonal, step), down, along);
+        const uint32_t matched = add(diagonal, step);
+        const uint32_t score = __vimax3_s16x2(matched, down, along);
         kept = add(score, first_step);
         down = __viaddmax_s16x2_relu(down, extend, kept);
-        along = __viaddmax_s16x2_relu(along, extend, kept);
+        along = __viaddmax_s16x2_relu(along, extend, add(matched, first_step));
         return score;
     }
 

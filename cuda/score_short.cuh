@@ -142,9 +142,27 @@ template <class cells, uint32_t LANES, uint32_t SHARE> class tracer
     }
 };
 
+/* The score tables for a stretch of a group's two targets. Reading them from shared memory keeps
+ * bounds and addresses out of the inner loop, whose limit is the integer pipe. */
+template <uint32_t LANES> struct target_window {
+    static constexpr uint32_t STEPS = 64;
+    uint2 tables[STEPS + LANES];
+
+    __device__ void load(const side &a, const side &b, const uint32_t *by_letter, uint32_t step)
+    {
+        __syncwarp();
+#pragma unroll
+        for (uint32_t done = 0; done < STEPS + LANES; done += LANES) {
+            const uint32_t i = done + threadIdx.x % LANES, at = step + i - LANES;
+            tables[i] = {by_letter[a.letter(at)], by_letter[b.letter(at)]};
+        }
+        __syncwarp();
+    }
+};
+
 template <class cells, uint32_t LANES, uint32_t SHARE, class keeper>
 __device__ void fill_matrices(const side &a, const side &b, const cells &rule,
-                              const uint32_t *tables, keeper &out)
+                              const uint32_t *tables, target_window<LANES> &window, keeper &out)
 {
     const uint32_t lane = threadIdx.x % LANES;
     uint32_t selectors[SHARE], kept[SHARE], down[SHARE];
@@ -159,26 +177,28 @@ __device__ void fill_matrices(const side &a, const side &b, const cells &rule,
         longest = max(longest, __shfl_xor_sync(WHOLE_WARP, longest, distance));
 
     uint32_t along = 0, corner = rule.zero();
-    uint32_t letter_a = a.letter(-lane), letter_b = b.letter(-lane);
-    for (uint32_t step = 0; step < longest + LANES - 1; step++) {
-        const uint32_t table_a = tables[letter_a], table_b = tables[letter_b];
-        letter_a = a.letter(step + 1 - lane);
-        letter_b = b.letter(step + 1 - lane);
-        uint32_t diagonal = corner, scores[SHARE];
-        corner = __shfl_up_sync(WHOLE_WARP, kept[SHARE - 1], 1, LANES);
-        along = __shfl_up_sync(WHOLE_WARP, along, 1, LANES);
-        if (lane == 0) {
-            corner = rule.zero();
-            along = 0;
-        }
+    for (uint32_t step = 0, n_steps = longest + LANES - 1; step < n_steps;) {
+        window.load(a, b, tables, step);
+        const uint2 *next = window.tables + LANES - lane;
+#pragma unroll 2
+        for (const uint32_t end = min(step + window.STEPS, n_steps); step < end; step++) {
+            const uint2 table = *next++;
+            uint32_t diagonal = corner, scores[SHARE];
+            corner = __shfl_up_sync(WHOLE_WARP, kept[SHARE - 1], 1, LANES);
+            along = __shfl_up_sync(WHOLE_WARP, along, 1, LANES);
+            if (lane == 0) {
+                corner = rule.zero();
+                along = 0;
+            }
 #pragma unroll
-        for (uint32_t k = 0; k < SHARE; k++) {
-            const uint32_t above = kept[k];
-            scores[k] = rule.advance(selectors[k], permute(table_a, table_b, selectors[k]),
-                                     diagonal, kept[k], down[k], along);
-            diagonal = above;
+            for (uint32_t k = 0; k < SHARE; k++) {
+                const uint32_t above = kept[k];
+                scores[k] = rule.advance(selectors[k], permute(table.x, table.y, selectors[k]),
+                                         diagonal, kept[k], down[k], along);
+                diagonal = above;
+            }
+            out.take(scores, step);
         }
-        out.take(scores, step);
     }
 }
 
