@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from helpers import Bam, Record
+from helpers import Bam, Record, bgzf
 
 HEADER = "@SQ\tSN:c\tLN:2147483647\n@SQ\tSN:=d\tLN:900\n"
 LINE = ["r", "99", "c", "7", "60", "2S18M", "=", "9", "-30", "ACGT" * 5, "I" * 18 + "~!", "NM:i:1"]
@@ -91,10 +91,15 @@ def test_lines_that_htslib_refuses_are_refused(bamsift, samtools, tmp_path, chan
 
 
 @pytest.mark.parametrize("change", [{1: "65536"}, {1: "0x10000"}, {4: "256"}])
-def test_numbers_past_their_field_are_refused(bamsift, tmp_path, change):
+def test_numbers_past_their_field_are_refused(bamsift, samtools, tmp_path, change):
     """As by samtools 1.23.1. Version 1.16 writes the field's largest value."""
     (tmp_path / "in.sam").write_text(HEADER + line_with(change))
     assert "line 3: FLAG is at most" in bamsift.fails("view -c in.sam")
+    (tmp_path / "in.sam.gz").write_bytes(bgzf((HEADER + line_with({})).encode()))
+    samtools("index -c in.sam.gz")
+    (tmp_path / "in.sam.gz").write_bytes(bgzf((HEADER + line_with(change)).encode()))
+    (tmp_path / "in.sam.gz.csi").touch()
+    assert "record 1: FLAG is at most" in bamsift.fails("view -c in.sam.gz c")
 
 
 def test_numbers_of_every_size_are_written(bamsift, tmp_path):

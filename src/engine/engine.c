@@ -2,7 +2,6 @@
 #include "base/system.h"
 #include "engine/fastq.h"
 #include "engine/store.h"
-#include "io/index_files.h"
 
 static struct recipe complete_recipe(const struct plan *plan)
 {
@@ -25,8 +24,7 @@ static int protect_inputs(const struct plan *plan, struct outputs *outputs, stru
 {
     const struct source_options *input = &plan->input;
     const struct selection *selection = &plan->selection;
-    const char *records = plan->replaces_input ? NULL : input->path;
-    const char *paths[] = {records,
+    const char *paths[] = {plan->replaces_input ? NULL : input->path,
                            input->reference,
                            input->index_path,
                            input->contig_table,
@@ -39,11 +37,9 @@ static int protect_inputs(const struct plan *plan, struct outputs *outputs, stru
     int status = 0;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         status |= outputs_protect(outputs, paths[i], error);
-    if (records && !plan->index.wanted)
-        status |= protect_indexes(outputs, records, error);
+    outputs->replace_indexes = plan->index.wanted;
     for (int i = 0; i < input->n_more_paths; i++)
-        status |= outputs_protect(outputs, input->more_paths[i], error) ||
-                  protect_indexes(outputs, input->more_paths[i], error);
+        status |= outputs_protect(outputs, input->more_paths[i], error);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         FOR_EACH_WORD (path, lists[i])
             status |= outputs_protect(outputs, path, error);

@@ -1,6 +1,7 @@
 #include "io/file_names.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 
 #include "base/portable.h"
 
@@ -35,4 +36,12 @@ bool is_named_as(const char *path, const char *format)
 {
     const char *named = format_of_name(path);
     return named && strcmp(named, format) == 0;
+}
+
+bool name_index(const char *input, const char *ending, bool replaces, char path[PATH_MAX])
+{
+    if (replaces && !ends_with(input, strcmp(ending, "crai") == 0 ? ".cram" : ".bam"))
+        return false;
+    int length = (int)(replaces ? strrchr(input, '.') - input : (ptrdiff_t)strlen(input));
+    return snprintf(path, PATH_MAX, "%.*s.%s", length, input, ending) < PATH_MAX;
 }

@@ -205,8 +205,7 @@ int merge_header(sam_hdr_t *merged, sam_hdr_t *other, int number, kstring_t *ren
 {
     struct renaming programs = {other, "PG"}, groups = {other, "RG"};
     struct line_merge job = {merged, other, number, "PP:", &programs, &programs};
-    /* htslib parses a header at the first look-up, where a failure reads as an absent line. */
-    bool failed = sam_hdr_count_lines(merged, "HD") < 0 || merge_lines(&job);
+    bool failed = merge_lines(&job);
     job.link = "PG:";
     job.own = &groups;
     failed = failed || merge_lines(&job) || merge_comments(&job) ||

@@ -11,8 +11,9 @@
 CHECKED int compare_contigs(const sam_hdr_t *first, const char *first_name, const sam_hdr_t *other,
                             const char *other_name, struct error *error);
 
-/* Adds the lines that `merged` lacks. An ID that is taken by a different line gets `number` as a
- * suffix. The list of these, a struct renamings, is appended to `renamings`. */
+/* Adds the lines that `merged` lacks; both have been through header_parse. An ID that is taken by a
+ * different line gets `number` as a suffix. The list of these, a struct renamings, is appended to
+ * `renamings`. */
 CHECKED int merge_header(sam_hdr_t *merged, sam_hdr_t *other, int number, kstring_t *renamings);
 
 #endif

@@ -1,30 +1,21 @@
 #include "io/index_files.h"
 
-#include <limits.h>
 #include <sys/stat.h>
 
 #include "io/file_names.h"
 #include "io/source_bytes.h"
 
 struct index_file {
-    char path[PATH_MAX + 8];
+    char path[PATH_MAX];
     struct stat facts;
 };
 
-/* The ending follows the input's own, or `replaces` it. Returns whether that file exists. */
-static bool find_beside(const char *input, const char *ending, bool replaces,
-                        struct index_file *index)
-{
-    if (replaces && !ends_with(input, strcmp(ending, "crai") == 0 ? ".cram" : ".bam"))
-        return false;
-    int length = (int)(replaces ? strrchr(input, '.') - input : (ptrdiff_t)strlen(input));
-    snprintf(index->path, sizeof index->path, "%.*s.%s", length, input, ending);
-    return stat(index->path, &index->facts) == 0;
-}
-
 static bool find_first(const char *input, const char *ending, struct index_file *index)
 {
-    return find_beside(input, ending, false, index) || find_beside(input, ending, true, index);
+    for (int replaces = 0; replaces < 2; replaces++)
+        if (name_index(input, ending, replaces, index->path) && !stat(index->path, &index->facts))
+            return true;
+    return false;
 }
 
 static bool is_newer(struct timespec time, struct timespec other)
@@ -45,16 +36,4 @@ hts_idx_t *source_load_index(const struct source *source)
             chosen = bai.path;
     }
     return sam_index_load3(source->file, input, chosen, HTS_IDX_SILENT_FAIL);
-}
-
-int protect_indexes(struct outputs *outputs, const char *path, struct error *error)
-{
-    static const char *const endings[] = {"csi", "bai", "crai"};
-    struct index_file index;
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        for (int replaces = 0; replaces < 2; replaces++)
-            if (find_beside(path, endings[i], replaces, &index) &&
-                outputs_protect(outputs, index.path, error))
-                return -1;
-    return 0;
 }

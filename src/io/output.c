@@ -11,6 +11,7 @@
 
 #include "base/portable.h"
 #include "base/system.h"
+#include "io/file_names.h"
 
 enum { MOST_LINKS = 40, LONGEST_KEPT_NAME = 200 };
 
@@ -42,7 +43,10 @@ static int add_input(struct outputs *outputs, const char *path, size_t length, s
     if (!inputs)
         return fail_memory(error);
     outputs->inputs = inputs;
-    return (inputs[outputs->n_inputs++] = strndup(path, length)) ? 0 : fail_memory(error);
+    if (!(inputs[outputs->n_inputs] = strndup(path, length)))
+        return fail_memory(error);
+    outputs->n_inputs++;
+    return 0;
 }
 
 int outputs_protect(struct outputs *outputs, const char *path, struct error *error)
@@ -54,22 +58,29 @@ int outputs_protect(struct outputs *outputs, const char *path, struct error *err
     return path ? add_input(outputs, path, strlen(path), error) : 0;
 }
 
-static bool is_file(const char *input, const char *ending, const struct stat *facts)
+static bool is_file(const char *path, const struct stat *facts)
 {
-    char path[PATH_MAX + 8];
     struct stat other;
-    snprintf(path, sizeof path, "%s%s", input, ending);
     return (strcmp(path, "-") ? stat(path, &other) : fstat(STDIN_FILENO, &other)) == 0 &&
            other.st_dev == facts->st_dev && other.st_ino == facts->st_ino;
 }
 
+static bool is_index(const char *input, const struct stat *facts)
+{
+    static const char *const endings[] = {"fai", "gzi", "csi", "bai", "crai"};
+    char path[PATH_MAX];
+    for (size_t i = 0; i < 2 * COUNT_OF(endings); i++)
+        if (name_index(input, endings[i / 2], i % 2, path) && is_file(path, facts))
+            return true;
+    return false;
+}
+
 static bool is_input(const struct outputs *outputs, const struct stat *facts)
 {
-    static const char *const endings[] = {"", ".fai", ".gzi"};
     for (size_t i = 0; i < outputs->n_inputs; i++)
-        for (size_t j = 0; j < COUNT_OF(endings) && outputs->inputs[i]; j++)
-            if (is_file(outputs->inputs[i], endings[j], facts))
-                return true;
+        if (is_file(outputs->inputs[i], facts) ||
+            (!outputs->replace_indexes && is_index(outputs->inputs[i], facts)))
+            return true;
     return false;
 }
 

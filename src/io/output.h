@@ -22,10 +22,12 @@ struct outputs {
     struct output *_Atomic first;
     char **inputs;
     size_t n_inputs;
+    bool replace_indexes; /* those beside the inputs are not protected */
     _Atomic bool committed;
 };
 
-/* Keeps outputs from being written over an input. `path` may be NULL, or name its index too. */
+/* Keeps outputs from being written over an input or its indexes. `path` may be NULL, or name an
+ * index too. */
 CHECKED int outputs_protect(struct outputs *outputs, const char *path, struct error *error);
 
 /* "-" is standard output. */

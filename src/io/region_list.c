@@ -182,13 +182,10 @@ static int read_region(void *context, char *line, struct error *error)
     int64_t start, end;
     int contig = sam_hdr_name2tid(table->header, name);
     bool may_be_title = table->list.count == 0 && contig < 0;
-    if (spaced)
-        return may_be_title ? 0 : fail_position(number, error);
+    bool has_start = !spaced && read_position(first, &start);
     /* Two columns give one position, counted from 1. */
-    if (!read_position(first, &start))
-        return may_be_title ? 0 : fail_position(first, error);
-    if (!read_position(last || has_third_cell ? last : first, &end))
-        return may_be_title ? 0 : fail_position(last, error);
+    if (!has_start || !read_position(last || has_third_cell ? last : first, &end))
+        return may_be_title ? 0 : fail_position(has_start ? last : spaced ? number : first, error);
     start = MAX_OF(start - (last ? table->origin : 1), 0);
     if (end < start)
         return fail(error, "the region ends before it starts");

@@ -120,24 +120,6 @@ static size_t respell_bases(char *line)
     return n_fields;
 }
 
-int read_indexed_line(BGZF *blocks, void *file, void *argument, int *contig, hts_pos_t *start,
-                      hts_pos_t *end)
-{
-    const struct source *source = argument;
-    kstring_t *line = &source->file->line;
-    int status = hts_getline(file, '\n', line);
-    (void)blocks;
-    if (status < 0)
-        return status;
-    respell_bases(line->s);
-    if (ks_expand(line, BUFFER_PADDING) < 0 || sam_parse1(line, source->header, source->record) < 0)
-        return -2;
-    *contig = source->record->core.tid;
-    *start = source->record->core.pos;
-    *end = bam_endpos(source->record);
-    return 0;
-}
-
 /* htslib 1.16 takes a number that is too large for the largest, which would set every flag. */
 static bool field_exceeds(const char *line, int n_before, int base, unsigned long most)
 {
@@ -146,10 +128,11 @@ static bool field_exceeds(const char *line, int n_before, int base, unsigned lon
     return isdigit((unsigned char)*line) && strtoul(line, NULL, base) > most;
 }
 
-/* `line` is a copy, because htslib writes into it and reads a little past its end. */
-static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, kstring_t *out,
-                      struct error *error)
+/* htslib writes into `line`, and reads a little past its end. */
+static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, struct error *error)
 {
+    if (ks_expand(line, BUFFER_PADDING) < 0)
+        return fail_memory(error);
     size_t n_fields = respell_bases(line->s);
     if (n_fields < 11)
         return fail(error, "a SAM record has at least 11 fields separated by tabs, not %zu",
@@ -157,9 +140,26 @@ static int parse_line(const struct source *source, kstring_t *line, bam1_t *b, k
     if (field_exceeds(line->s, 1, 0, UINT16_MAX) || field_exceeds(line->s, 4, 10, UINT8_MAX))
         return fail(error, "FLAG is at most %d, and MAPQ at most %d", UINT16_MAX, UINT8_MAX);
     errno = 0;
-    if (sam_parse1(line, source->header, b) < 0)
-        return fail(error, "%s", htslib_cause());
-    return pack_bam1(b, out, error);
+    return sam_parse1(line, source->header, b) < 0 ? fail(error, "%s", htslib_cause()) : 0;
+}
+
+int read_indexed_line(BGZF *blocks, void *file, void *argument, int *contig, hts_pos_t *start,
+                      hts_pos_t *end)
+{
+    const struct source *source = argument;
+    struct error cause;
+    int status = hts_getline(file, '\n', &source->file->line);
+    (void)blocks;
+    if (status < 0)
+        return status;
+    if (parse_line(source, &source->file->line, source->record, &cause)) {
+        hts_log_error("%s", cause.message); /* for htslib_cause, as only a status goes back */
+        return -2;
+    }
+    *contig = source->record->core.tid;
+    *start = source->record->core.pos;
+    *end = bam_endpos(source->record);
+    return 0;
 }
 
 /* Takes the lines that begin in [first, end). */
@@ -184,10 +184,10 @@ static int parse_share(void *context, size_t first, size_t end, kstring_t *out, 
         next = (const uint8_t *)rawmemchr(at, '\n') + 1;
         size_t length = (size_t)(next - 1 - at);
         length -= length && at[length - 1] == '\r';
-        if (ks_resize(ks_clear(&line), length + BUFFER_PADDING) < 0 ||
-            kputsn((const char *)at, length, &line) < 0)
+        if (kputsn((const char *)at, length, ks_clear(&line)) < 0)
             status = fail_memory(error);
-        else if (length && parse_line(chunk->source, &line, b, out, &cause))
+        else if (length &&
+                 (parse_line(chunk->source, &line, b, &cause) || pack_bam1(b, out, &cause)))
             status = fail(error, "%s: line %" PRIu64 ": %s", chunk->source->name,
                           line_number(chunk, (size_t)(at - text)), cause.message);
     }

@@ -209,6 +209,7 @@ static int add_input(struct source *source, struct input *input, const char *pat
         return -1;
     sam_hdr_t *header = input->source->header;
     if (header_parse(header, input->source->name, error) ||
+        (input != first && header_parse(source->header, first->source->name, error)) ||
         compare_contigs(first->source->header, first->source->name, header, input->source->name,
                         error))
         return -1;
