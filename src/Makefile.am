@@ -68,6 +68,8 @@ libbamsift_a_SOURCES = \
 	src/base/portable.h \
 	src/base/portable_cpu.h \
 	src/base/portable_gpu.h \
+	src/base/streams.c \
+	src/base/streams.h \
 	src/base/system.c \
 	src/base/system.h \
 	src/base/team.c \

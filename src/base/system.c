@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -108,17 +107,6 @@ double system_seconds(void)
 void widen_pipe(int descriptor)
 {
     fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
-}
-
-void widen_named_pipe(const char *path)
-{
-    struct stat facts;
-    bool is_pipe = stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode);
-    int descriptor = is_pipe ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (descriptor >= 0) {
-        widen_pipe(descriptor);
-        close(descriptor);
-    }
 }
 
 void *pages_allocate(size_t size)

@@ -11,8 +11,6 @@ double system_seconds(void);
 
 /* If this is a pipe, lets the programs at its ends run further ahead of each other. */
 void widen_pipe(int descriptor);
-/* The same for one that is already open for reading, such as the shell's <(...). */
-void widen_named_pipe(const char *path);
 
 /* Zeroed memory that is backed only once touched, by huge pages if it is large. NULL on failure. */
 void *pages_allocate(size_t size);

@@ -61,7 +61,10 @@ static int open_sink(struct engine *engine, struct outputs *outputs, struct erro
 static int open_files(struct engine *engine, struct outputs *outputs, struct error *error)
 {
     const struct plan *plan = engine->plan;
-    if (source_open(&plan->input, engine->team, &engine->source, error) ||
+    struct source_options *input = &engine->plan->input;
+    if (relay_start(input->path, input->n_more_paths ? input->more_paths[0] : NULL, &input->relay,
+                    error) ||
+        source_open(input, engine->team, &engine->source, error) ||
         fit_plan_to_input(engine->plan, engine->source, error))
         return -1;
     /* htslib allocates each slice anew, and the page faults are a seventh of decoding. */
@@ -128,6 +131,7 @@ static void free_engine(struct engine *engine)
     free(engine->screen_counts.hits);
     reference_close(engine->reference);
     source_close(engine->source);
+    relay_stop(engine->plan->input.relay);
     team_free(engine->team);
     ks_free(&engine->unfinished);
     ks_free(&engine->held_back);

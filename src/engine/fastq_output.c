@@ -15,6 +15,9 @@ int open_outlets(struct engine *engine, struct outputs *outputs, struct error *e
         options.path = paths[i];
         if (paths[i] && open_branch_engine(engine, &options, outputs, &engine->outlets[i], error))
             return -1;
+        bool piped = paths[i] && !engine->outlets[i]->sink.output->target;
+        if (piped && !engine->pipe_writers && !(engine->pipe_writers = team_new(N_OUTLETS)))
+            return fail_memory(error);
     }
     return 0;
 }
@@ -194,7 +197,9 @@ static int write_outlets_step(void *argument, struct error *error)
     size_t count = N_OUTLETS;
     while (!slot->outlets[count - 1])
         count--;
-    return team_try(slot->engine->team, count, write_outlet, slot, error);
+    const struct engine *engine = slot->engine;
+    return team_try(engine->pipe_writers ? engine->pipe_writers : engine->team, count, write_outlet,
+                    slot, error);
 }
 
 static void add_writing_steps(const struct engine *engine, struct route *route)
@@ -235,5 +240,6 @@ void free_outlets(struct engine *engine)
 {
     for (int i = OUTLET_SECOND; i < N_OUTLETS; i++)
         free_branch_engine(engine->outlets[i]);
+    team_free(engine->pipe_writers);
     ks_free(&engine->unsettled.records);
 }

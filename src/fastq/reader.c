@@ -1,5 +1,4 @@
 /* Reading segments, at a pace that keeps two files level. */
-#include "base/system.h"
 #include "fastq/lanes.h"
 
 /* A segment is one thread's work, and stays in its cache. */
@@ -25,9 +24,7 @@ int fastq_open(const struct fastq_input *input, struct team *team, struct fastq_
         return -1;
     if (!input->mate_path)
         return 0;
-    hFILE *mates = hopen(input->mate_path, "r");
-    if (mates)
-        widen_named_pipe(input->mate_path);
+    hFILE *mates = open_stream(input->relay, input->mate_path);
     return fastq_file_open(&reader->lanes[1].file, input->mate_path, mates,
                            input->ignore_missing_eof, error);
 }

@@ -10,6 +10,7 @@
 #ifndef BAMSIFT_FASTQ_READER_H
 #define BAMSIFT_FASTQ_READER_H
 
+#include "base/streams.h"
 #include "base/team.h"
 #include "fastq/file.h"
 #include "fastq/pack.h"
@@ -41,6 +42,7 @@ struct fastq_batch {
 struct fastq_input {
     const char *path, *mate_path; /* the second is NULL for one file */
     hFILE *stream;                /* of the first, which is taken over */
+    const struct relay *relay;
     bool interleaved, ignore_missing_eof;
 };
 

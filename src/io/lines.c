@@ -33,7 +33,7 @@ int read_each_line(const char *path, line_reader *read, void *context, struct er
     struct text text;
     struct line line;
     kstring_t copy = KS_INITIALIZE;
-    int status = text_open(&text, path, LONGEST_LINE, true, error);
+    int status = text_open(&text, NULL, path, LONGEST_LINE, true, error);
     while (status == 0 && (status = text_next_line(&text, &line, error)) == 0 && line.start)
         status = kputsn(line.start, line.length, ks_clear(&copy)) < 0
                      ? fail_memory(error)

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/system.h"
 #include "io/fasta_index.h"
 #include "io/header.h"
 #include "io/htslib.h"
@@ -34,13 +33,9 @@ static int open_file(struct source *source, struct error *error)
         is_standard_input(source) ? !fstat(STDIN_FILENO, &facts) : !stat(options->path, &facts);
     source->file_size = local && S_ISREG(facts.st_mode) ? facts.st_size : -1;
 
-    hFILE *stream = hopen(options->path, "r");
+    hFILE *stream = open_stream(options->relay, options->path);
     if (!stream)
         return fail(error, "%s: %s", source->name, strerror(errno));
-    if (is_standard_input(source))
-        widen_pipe(STDIN_FILENO);
-    else
-        widen_named_pipe(options->path);
     htsFormat format;
     if (hts_detect_format(stream, &format) < 0) {
         describe_error(error, "%s: %s", source->name, htslib_cause());

@@ -20,6 +20,7 @@ struct source_options {
     const char *path;
     char **more_paths; /* of inputs with the same contigs, to be read as one with it */
     int n_more_paths;
+    struct relay *relay;   /* of the first two, or NULL */
     const char *reference; /* for CRAM */
     /* SAM without @SQ lines takes its contigs from this table, or else from the reference. */
     const char *contig_table;

@@ -21,8 +21,12 @@ int open_fastq(struct source *source, hFILE *stream, struct error *error)
     static const char header[] = "@HD\tVN:" SAM_FORMAT_VERSION "\tSO:unsorted\tGO:query\n";
     const struct source_options *options = source->options;
     int n_inputs = options->n_more_paths + 1;
-    struct fastq_input input = {options->path, n_inputs == 2 ? options->more_paths[0] : NULL,
-                                stream, options->interleaved, options->ignore_missing_eof};
+    struct fastq_input input = {options->path,
+                                n_inputs == 2 ? options->more_paths[0] : NULL,
+                                stream,
+                                options->relay,
+                                options->interleaved,
+                                options->ignore_missing_eof};
     source->format = fastq_format;
     if (fastq_open(&input, source->team, &source->fastq, error))
         return -1;

@@ -14,15 +14,17 @@
 /* What is read beyond a chunk's end, in the hope that its last line ends there. */
 enum { OVERLAP = 4096, LINE_CHUNK = 256 << 10 };
 
-int text_open(struct text *text, const char *path, size_t longest_line, bool may_be_empty,
-              struct error *error)
+int text_open(struct text *text, const struct relay *relay, const char *path, size_t longest_line,
+              bool may_be_empty, struct error *error)
 {
     bool standard = strcmp(path, "-") == 0;
     struct stat status;
     *text = (struct text){
         .name = standard ? "standard input" : path, .longest_line = longest_line, .descriptor = -1};
     errno = 0;
-    text->stream = bgzf_open(path, "r");
+    hFILE *bytes = open_stream(relay, path);
+    if (bytes && !(text->stream = bgzf_hopen(bytes, "r")))
+        hclose_abruptly(bytes);
     int first = text->stream ? bgzf_peek(text->stream) : -2;
     if (first < -1)
         return fail(error, "%s: %s", text->name, htslib_cause());

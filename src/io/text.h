@@ -6,7 +6,7 @@
 #include <htslib/kstring.h>
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "base/streams.h"
 
 /* Each of its lines ends in a newline, and BUFFER_PADDING bytes follow the last. */
 struct text_chunk {
@@ -31,8 +31,8 @@ struct text {
 };
 
 /* "-" is standard input. The text needs closing even after a failure. */
-CHECKED int text_open(struct text *text, const char *path, size_t longest_line, bool may_be_empty,
-                      struct error *error);
+CHECKED int text_open(struct text *text, const struct relay *relay, const char *path,
+                      size_t longest_line, bool may_be_empty, struct error *error);
 void text_close(struct text *text);
 
 /* Chunks are claimed in order. They may then be loaded by any threads at once. */

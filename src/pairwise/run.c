@@ -87,10 +87,12 @@ static int open_files(struct pairwise_run *run, struct outputs *outputs, struct 
 {
     const struct plan *plan = run->plan;
     const char *paths[] = {plan->input.path, plan->pairwise.second_path};
+    if (relay_start(paths[0], paths[1], &run->relay, error))
+        return -1;
     for (size_t i = 0; i < COUNT_OF(paths) && paths[i]; i++)
         if (outputs_protect(outputs, paths[i], error) ||
-            text_open(&run->inputs[i], paths[i], LONGEST_LINE, is_named_as(paths[i], "fastq"),
-                      error))
+            text_open(&run->inputs[i], run->relay, paths[i], LONGEST_LINE,
+                      is_named_as(paths[i], "fastq"), error))
             return -1;
     return output_open(outputs, plan->output.path ? plan->output.path : "-", &run->output, error);
 }
@@ -175,6 +177,7 @@ int run_pairwise(const struct plan *plan, const struct pairwise_job *job, struct
     free(run.tasks);
     text_close(&run.inputs[0]);
     text_close(&run.inputs[1]);
+    relay_stop(run.relay);
     team_free(run.team);
     return failed ? -1 : 0;
 }

@@ -67,6 +67,7 @@ struct pairwise_run {
     struct team *team;
     const struct backend *backend;
     size_t batch_size; /* of text */
+    struct relay *relay;
     struct text inputs[2];
     struct output *output;
     struct task *tasks, *sampled; /* the second was taken and parsed to choose the device */
