@@ -44,7 +44,7 @@ struct team {
     pthread_t *threads;
     int size, n_started, n_numbered, n_idle;
     bool closing;
-    struct loop *loops; /* those with indices left */
+    struct loop *loops; /* those with indices left, the ones that cannot wait first */
     struct pipeline *pipeline;
 };
 
@@ -169,9 +169,7 @@ static void work_or_wait(struct team *team)
 {
     struct seat *seat = team->pipeline ? find_seat(team->pipeline) : NULL;
     struct loop *loop = team->loops;
-    while (seat && loop && loop->can_wait)
-        loop = loop->next;
-    if (loop) {
+    if (loop && !(seat && loop->can_wait)) {
         run_index(team, loop);
     } else if (seat) {
         run_seat(team, team->pipeline, seat);
@@ -247,8 +245,13 @@ int team_try(struct team *team, size_t count, int (*body)(void *, size_t, struct
                         .can_wait = in_unordered_step,
                         .error = error};
     pthread_mutex_lock(&team->lock);
-    loop.next = team->loops;
-    team->loops = &loop;
+    /* Those that can wait are helped in turn. Else the oldest batch would end last, and hold the
+     * others at the next ordered step. */
+    struct loop **link = &team->loops;
+    while (*link && loop.can_wait)
+        link = &(*link)->next;
+    loop.next = *link;
+    *link = &loop;
     call_for_help(team, count - 1);
     while (loop.started < count)
         run_index(team, &loop);
