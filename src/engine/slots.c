@@ -3,7 +3,21 @@
 
 enum { MOST_TALLY_MEMORY = 512 << 20 };
 
-/* A slot takes its memory only when it is first used. */
+static int open_numbered_slot(void *engine, size_t number, struct error *error)
+{
+    return open_slot(((struct engine *)engine)->slots[number], error);
+}
+
+/* A slot takes its memory when it is first used. But pinning a GPU's is slow, so the slots that a
+ * file is sure to need are opened side by side. */
+static int open_needed_slots(struct engine *engine, struct error *error)
+{
+    bool known = !engine->backend->on_host && engine->input_size != UINT64_MAX;
+    uint64_t needed = known ? engine->input_size / engine->batch_size : 0;
+    return team_try(engine->team, MIN_OF(needed, (uint64_t)engine->n_slots), open_numbered_slot,
+                    engine, error);
+}
+
 int make_slots(struct engine *engine, struct error *error)
 {
     int count;
@@ -28,7 +42,7 @@ int make_slots(struct engine *engine, struct error *error)
         slot->engine = engine;
         slot->work = (struct work){.recipe = engine->recipe, .genome = engine->genome};
     }
-    return 0;
+    return open_needed_slots(engine, error);
 }
 
 static void free_slot(struct slot *slot)
