@@ -14,6 +14,9 @@
 #include "io/source_bytes.h"
 #include "record/view.h"
 
+/* So many outrun the one thread that takes CRAM's records. More would only touch more memory. */
+enum { MOST_THREADS_FOR_FIXED_FIELDS = 5 };
+
 static bool is_standard_input(const struct source *source)
 {
     return strcmp(source->options->path, "-") == 0;
@@ -71,6 +74,8 @@ static int prepare_cram(struct source *source, struct error *error)
     const struct source_options *options = source->options;
     htsFile *file = source->file;
     int threads = team_size(source->team) / (options->n_more_paths + 1);
+    if (options->cram_fields && !(options->cram_fields & (SAM_SEQ | SAM_QUAL | SAM_AUX)))
+        threads = MIN_OF(threads, MOST_THREADS_FOR_FIXED_FIELDS);
     int placing = reads_regions(options) ? SAM_FLAG | SAM_RNAME | SAM_POS | SAM_CIGAR : 0;
     source->kind = CHUNK_BAM;
     source->record = bam_init1();
