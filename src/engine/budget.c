@@ -19,7 +19,7 @@ static uint64_t thread_size(const struct engine *engine)
     return engine->sink.level >= 8 ? 10 << 20 : 5 << 18;
 }
 
-static bool holds_records(const struct recipe *recipe)
+bool holds_records(const struct recipe *recipe)
 {
     return recipe->order.by || recipe->pairs || recipe->duplicates.mark;
 }

@@ -8,7 +8,7 @@
 #include "engine/engine.h"
 #include "engine/module.h"
 
-enum { FIRST_CHUNK = 32 << 20, PIECES_AT_A_TIME = 32 };
+enum { MOST_PREFETCHED = 512 << 20, PIECES_AT_A_TIME = 32 };
 
 /* The processor time that the GPU would take over, in seconds per GB of records. These are
  * from a Xeon host of an H100. */
@@ -31,15 +31,31 @@ static double seconds_moved(const struct engine *engine)
     return seconds;
 }
 
+/* Whether every record goes uncompressed to a file or pipe, while others are still being read. */
+static bool is_bound_by_writing(const struct engine *engine)
+{
+    const struct sink *sink = &engine->sink;
+    bool compresses = sink->kind == SINK_RECORDS || (sink->kind == SINK_BLOCKS && sink->level > 0);
+    return sink->output && (sink->output->target || sink->output->inode) && !compresses &&
+           !engine->recipe.rules.active && !holds_records(&engine->recipe);
+}
+
+/* The time that a GB takes even with the GPU. Records that the host decodes cost more than
+ * blocks, since a GPU's batches do not stay in its cache. */
+static double seconds_left(const struct engine *engine)
+{
+    return is_bound_by_writing(engine)             ? 0.35
+           : source_format(engine->source) == cram ? 0.2
+           : source_has_blocks(engine->source)     ? 0.03
+                                                   : 0.08;
+}
+
 /* The input's size from which the GPU should finish first. */
 static double break_even_size(const struct engine *engine)
 {
-    /* Reading, copying and the kernels themselves leave about this much per GB. Records that the
-     * host decodes cost more, since a GPU's batches do not stay in its cache. */
-    const double gpu_seconds = source_has_blocks(engine->source) ? 0.03 : 0.08, bam_inflation = 5;
-    double saved = seconds_moved(engine) / engine->plan->threads - gpu_seconds;
-    double inflation =
-        source_format(engine->source) == sam || source_fastq(engine->source) ? 1 : bam_inflation;
+    enum htsExactFormat format = source_format(engine->source);
+    double saved = seconds_moved(engine) / engine->plan->threads - seconds_left(engine);
+    double inflation = format == cram ? 20 : format == sam || source_fastq(engine->source) ? 1 : 5;
     return saved > 0 ? GPU_FIXED_SECONDS / saved * 1e9 / inflation : 1e18;
 }
 
@@ -64,7 +80,10 @@ static void start_or_read(void *context, size_t task)
         start->over = true;
         return;
     }
-    source_prefetch(engine->source, FIRST_CHUNK);
+    if (task == 2) {
+        source_prefetch(engine->source, MOST_PREFETCHED, &start->over);
+        return;
+    }
     start->status = watch_regions(engine, start->error);
     struct error ignored;
     if (engine->plan->screen && screen_index(&engine->screen, &ignored))
@@ -115,7 +134,7 @@ int choose_backend(struct engine *engine, struct error *error)
     bool wanted = gpu_is_wanted(plan, threshold < 1e18 && (double)engine->input_size >= threshold,
                                 engine->outcome);
     if (wanted)
-        team_for(engine->team, 2, start_or_read, &start);
+        team_for(engine->team, 3, start_or_read, &start);
     if (wanted ? start.status : watch_regions(engine, error))
         return -1;
     return settle_backend(plan, wanted ? &start.failure : NULL, &engine->backend, engine->outcome,

@@ -87,8 +87,8 @@ CHECKED int source_weigh(struct source *source, uint64_t enough, uint64_t *size,
 /* How much of that size has been read; 0 if that is unknown. Not beside source_read. */
 uint64_t source_bytes_read(const struct source *source);
 
-/* Has the system start reading a file's next bytes. */
-void source_prefetch(const struct source *source, size_t size);
+/* Has the system start reading a file's next bytes, until `stop` is set. */
+void source_prefetch(const struct source *source, uint64_t most, const _Atomic bool *stop);
 
 /* Before any is read: the records' virtual offset, and the next block's address. False unless the
  * file is BGZF. */

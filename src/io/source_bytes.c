@@ -156,10 +156,15 @@ uint64_t source_bytes_read(const struct source *source)
                                            : file->fp.hfile);
 }
 
-void source_prefetch(const struct source *source, size_t size)
+void source_prefetch(const struct source *source, uint64_t most, const _Atomic bool *stop)
 {
-    if (source->descriptor >= 0 && !source->query)
-        posix_fadvise(source->descriptor, (off_t)source->offset, (off_t)size, POSIX_FADV_WILLNEED);
+    /* Linux cuts a larger request down to what the disk takes at once. */
+    enum { PIECE = 512 << 10 };
+    if (source->descriptor < 0 || source->query)
+        return;
+    uint64_t end = MIN_OF(source->offset + most, (uint64_t)source->file_size);
+    for (uint64_t at = source->offset; at < end && !*stop; at += PIECE)
+        posix_fadvise(source->descriptor, (off_t)at, PIECE, POSIX_FADV_WILLNEED);
 }
 
 int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken,
