@@ -97,8 +97,8 @@ class quick_cells
         return first_step;
     }
 
-    /* A gap along opens only after a letter, so that it need not wait for the score. No path is
-     * lost: two gaps that touch cost the same in the other order. */
+    /* A gap along opens only after a match or mismatch, so that it need not wait for the score.
+     * No path is lost: two gaps that touch cost the same in the other order. */
     __device__ uint32_t advance(uint32_t, uint32_t step, uint32_t diagonal, uint32_t &kept,
                                 uint32_t &down, uint32_t &along) const
     {

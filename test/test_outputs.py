@@ -139,6 +139,7 @@ def test_no_input_is_overwritten(bamsift, tmp_path, line):
         ("view -b in.bam -o", "in.bam.bai"),
         ("sort in.bam -o", "in.bai"),
         ("view -T ref.fa in.bam -o", "ref.fa.fai"),
+        ("index --reference ref.fa in.bam -o", "ref.fa.fai"),
         ("coverage in.bam -o", "in.bam.csi"),
         ("filter copy.bam in.bam -o out.bam --per-read", "in.bam.crai"),
         ("view -T ref.fa##idx##other in.bam -o", "other"),

@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from helpers.fastq import as_text, interleave, random_mates, random_reads
+from helpers import read_summary
+from helpers.fastq import Read, as_text, interleave, random_mates, random_reads
 
 FIRSTS = random_reads(300, lengths=(2000,)) * 8
 SECONDS = random_mates(FIRSTS[:300], lengths=(30,)) * 8
@@ -46,6 +47,18 @@ def test_mates_written_in_step(bamsift, tmp_path, threads, order):
     with writing(tmp_path, in_step(FIRSTS, SECONDS), order):
         kept = bamsift("filter 0 1 -@", threads).stdout
     assert kept == as_text(interleave(FIRSTS, SECONDS))
+
+
+@pytest.mark.parametrize(
+    "coding", [bytes, lambda text: gzip.compress(text, 1)], ids=["plain", "gzip"]
+)
+def test_very_unequal_mates_in_large_batches(bamsift, tmp_path, coding):
+    """A batch's worth of the short ones comes with more of the long ones than is ever held."""
+    short = random_reads(100, lengths=(12,))
+    long = [Read(read.name, "A" * 1000, "I" * 1000) for read in short]
+    with writing(tmp_path, [(0, coding(as_text(short))), (1, as_text(long))] * 450):
+        bamsift("qc --batch-size 128M -o qc 0 1")
+    assert read_summary(tmp_path / "qc.summary.tsv")["reads"] == "90000"
 
 
 def test_one_mate_written_before_the_other(bamsift, tmp_path):

@@ -40,8 +40,9 @@ static bool is_bound_by_writing(const struct engine *engine)
            !engine->recipe.rules.active && !holds_records(&engine->recipe);
 }
 
-/* The time that a GB takes even with the GPU. Records that the host decodes cost more than
- * blocks, since a GPU's batches do not stay in its cache. */
+/* The seconds that a GB takes even with the GPU: to write it, to take it from htslib, or to copy
+ * it. Records that the host decodes cost more than blocks, since a GPU's batches do not stay in its
+ * cache. */
 static double seconds_left(const struct engine *engine)
 {
     return is_bound_by_writing(engine)             ? 0.35
@@ -59,6 +60,8 @@ static double break_even_size(const struct engine *engine)
     return saved > 0 ? GPU_FIXED_SECONDS / saved * 1e9 / inflation : 1e18;
 }
 
+enum { START_CUDA, LOAD_TABLES, PREFETCH, N_START_TASKS };
+
 struct start {
     struct engine *engine;
     struct error failure;
@@ -72,7 +75,7 @@ static void start_or_read(void *context, size_t task)
 {
     struct start *start = context;
     struct engine *engine = start->engine;
-    if (task == 0) {
+    if (task == START_CUDA) {
         const struct plan *plan = engine->plan;
         engine->backend = start_gpu(plan->gpu_number,
                                     plan->gpu_memory ? plan->gpu_memory + genome_size(engine) : 0,
@@ -80,7 +83,7 @@ static void start_or_read(void *context, size_t task)
         start->over = true;
         return;
     }
-    if (task == 2) {
+    if (task == PREFETCH) {
         source_prefetch(engine->source, MOST_PREFETCHED, &start->over);
         return;
     }
@@ -134,7 +137,7 @@ int choose_backend(struct engine *engine, struct error *error)
     bool wanted = gpu_is_wanted(plan, threshold < 1e18 && (double)engine->input_size >= threshold,
                                 engine->outcome);
     if (wanted)
-        team_for(engine->team, 3, start_or_read, &start);
+        team_for(engine->team, N_START_TASKS, start_or_read, &start);
     if (wanted ? start.status : watch_regions(engine, error))
         return -1;
     return settle_backend(plan, wanted ? &start.failure : NULL, &engine->backend, engine->outcome,

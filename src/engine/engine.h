@@ -35,7 +35,7 @@ void free_slots(struct engine *engine);
 
 /* budget.c: sets the engine's batch size and room. */
 void divide_memory(struct engine *engine, int *n_slots);
-/* Whether it has a barrier. */
+/* Whether records wait for later ones, as in sorting. */
 bool holds_records(const struct recipe *recipe);
 /* How much of a pipe may be held in order to choose a device. */
 uint64_t most_read_ahead(const struct plan *plan);

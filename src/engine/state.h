@@ -65,7 +65,7 @@ struct engine {
     struct screen_counts screen_counts;
     struct engine *aside;              /* writes the rejected records */
     struct engine *outlets[N_OUTLETS]; /* write FASTQ; the first is this one */
-    struct team *pipe_writers;         /* a thread for each, however few the run has */
+    struct team *pipe_writers;         /* a thread to each outlet, however few the run has */
     struct unsettled {
         kstring_t records; /* whose mates may begin the next batch to be written */
         uint32_t offsets[2], count;

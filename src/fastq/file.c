@@ -105,12 +105,14 @@ static int read_raw(struct fastq_file *file, uint32_t least, struct error *error
     if (left >= least || file->drained)
         return 0;
     memmove(file->raw.s, raw_bytes(file), left);
-    ssize_t size = hread(file->stream, file->raw.s + left, RAW_SIZE - left);
+    /* A pipe's writer may have to give the mates of all this before it can go on. */
+    size_t full = file->size == UINT64_MAX ? RAW_LEAST : RAW_SIZE;
+    ssize_t size = hread(file->stream, file->raw.s + left, full - left);
     if (size < 0)
         return fail_reading(file, error);
     file->raw_start = 0;
     file->raw.l = left + (size_t)size;
-    file->drained = file->raw.l < RAW_SIZE;
+    file->drained = file->raw.l < full;
     return 0;
 }
 

@@ -26,6 +26,7 @@ struct fastq_reader {
     struct team *team;
     struct lane lanes[2];
     int n_lanes, n_mates;
+    bool relayed;
     uint64_t n_dealt; /* records, or pairs */
 
     pthread_mutex_t lock;

@@ -2,7 +2,7 @@
 #include "fastq/lanes.h"
 
 /* A segment is one thread's work, and stays in its cache. */
-enum { SEGMENT_SIZE = 512 << 10 };
+enum { SEGMENT_SIZE = 512 << 10, FIRST_RELAYED_SIZE = 16 << 10 };
 
 /* Ordinary gzip is inflated by one thread at a time, which should seldom be handing over. */
 enum { LEAST_GZIP_GOAL = 4 << 20, USUAL_GZIP_RATIO = 4 };
@@ -17,6 +17,7 @@ int fastq_open(const struct fastq_input *input, struct team *team, struct fastq_
     }
     pthread_mutex_init(&reader->lock, NULL);
     reader->team = team;
+    reader->relayed = input->relay != NULL;
     reader->n_lanes = input->mate_path ? 2 : 1;
     reader->n_mates = input->interleaved ? 2 : reader->n_lanes;
     if (fastq_file_open(&reader->lanes[0].file, input->path, input->stream,
@@ -126,12 +127,16 @@ static void share_goal(struct fastq_reader *reader, size_t goal, size_t wanted[2
         counts[i] = (double)lane->progress.n_records +
                     (double)(lane->size_read - lane->progress.size) / sizes[i];
     }
+    bool known = reader->lanes[0].progress.n_records && reader->lanes[1].progress.n_records;
     pthread_mutex_unlock(&reader->lock);
     double target = MIN_OF(counts[0], counts[1]) + (double)goal / (sizes[0] + sizes[1]);
     for (int i = 0; i < 2; i++)
         wanted[i] = reader->lanes[1 - i].file.ended ? goal
                     : target > counts[i]            ? (size_t)((target - counts[i]) * sizes[i]) + 1
                                                     : 0;
+    /* Many short mates come with far more text of long ones than a relay can hold. */
+    for (int i = 0; i < 2 && reader->relayed && !known; i++)
+        wanted[i] = MIN_OF(wanted[i], FIRST_RELAYED_SIZE);
 }
 
 static int read_lane(void *context, size_t index, struct error *error)

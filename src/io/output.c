@@ -65,13 +65,15 @@ static bool is_file(const char *path, const struct stat *facts)
            other.st_dev == facts->st_dev && other.st_ino == facts->st_ino;
 }
 
-static bool is_index(const char *input, const struct stat *facts)
+static bool is_index(const char *input, bool of_records, const struct stat *facts)
 {
+    enum { N_OF_FASTA = 2 };
     static const char *const endings[] = {"fai", "gzi", "csi", "bai", "crai"};
     char path[PATH_MAX];
-    for (size_t i = 0; i < 2 * COUNT_OF(endings); i++)
-        if (name_index(input, endings[i / 2], i % 2, path) && is_file(path, facts))
-            return true;
+    for (size_t i = 0; i < (of_records ? COUNT_OF(endings) : N_OF_FASTA); i++)
+        for (int replaces = 0; replaces < 2; replaces++)
+            if (name_index(input, endings[i], replaces, path) && is_file(path, facts))
+                return true;
     return false;
 }
 
@@ -79,7 +81,7 @@ static bool is_input(const struct outputs *outputs, const struct stat *facts)
 {
     for (size_t i = 0; i < outputs->n_inputs; i++)
         if (is_file(outputs->inputs[i], facts) ||
-            (!outputs->replace_indexes && is_index(outputs->inputs[i], facts)))
+            is_index(outputs->inputs[i], !outputs->replace_indexes, facts))
             return true;
     return false;
 }

@@ -22,7 +22,7 @@ struct outputs {
     struct output *_Atomic first;
     char **inputs;
     size_t n_inputs;
-    bool replace_indexes; /* those beside the inputs are not protected */
+    bool replace_indexes; /* those of records are not protected */
     _Atomic bool committed;
 };
 
