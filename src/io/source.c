@@ -273,6 +273,8 @@ int read_body(struct source *source, struct chunk *chunk, struct error *error)
     begin_chunk(chunk, source, source->kind);
     if (source->kind == CHUNK_SAM)
         return read_lines(source, chunk, error);
+    if (source->record)
+        return read_decoded(source, chunk, error);
 
     size_t taken, wanted = MIN_OF(chunk->goal, chunk->capacity);
     if (source->kind == CHUNK_BLOCKS) {

@@ -56,16 +56,16 @@ static bool cram_lacks_end(cram_fd *file)
            !cram_container_is_empty(file);
 }
 
-static int decode_records(struct source *source, size_t wanted, struct error *error)
+static int decode_records(struct source *source, kstring_t *out, size_t wanted, struct error *error)
 {
-    while (source->ahead.l < wanted && !source->drained) {
+    while (out->l < wanted && !source->drained) {
         struct error cause;
         errno = 0;
         int status = source->query ? read_region_record(source)
                                    : sam_read1(source->file, source->header, source->record);
         source->n_decoded++;
         source->drained = status == -1;
-        if (status < -1 || (status >= 0 && pack_bam1(source->record, &source->ahead, &cause)))
+        if (status < -1 || (status >= 0 && pack_bam1(source->record, out, &cause)))
             return fail(error, "%s: record %" PRIu64 ": %s%s", source->name, source->n_decoded,
                         status < 0 ? htslib_cause() : cause.message,
                         status < 0 && source->file->is_cram && !source->options->reference
@@ -106,7 +106,7 @@ static int read_ahead(struct source *source, size_t wanted, struct error *error)
         source->ahead_start = 0;
     }
     if (source->record)
-        return decode_records(source, wanted, error);
+        return decode_records(source, ahead, wanted, error);
     size_t got;
     if (ks_resize(ahead, wanted) < 0)
         return fail_memory(error);
@@ -175,8 +175,6 @@ int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken
         if (source_read_at(source, to, *taken, source->offset, error))
             return -1;
     } else {
-        if (source->record && read_ahead(source, wanted, error))
-            return -1;
         size_t got = 0, held = MIN_OF(wanted, source->ahead.l - source->ahead_start);
         if (held)
             memcpy(to, source->ahead.s + source->ahead_start, held);
@@ -190,6 +188,22 @@ int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken
     }
     source->offset += *taken;
     return 0;
+}
+
+int read_decoded(struct source *source, struct chunk *chunk, struct error *error)
+{
+    size_t held = source->ahead.l - source->ahead_start, taken;
+    if (held) {
+        int status = source_take(source, chunk->bytes,
+                                 MIN_OF(held, MIN_OF(chunk->goal, chunk->capacity)), &taken, error);
+        chunk->size = chunk->plain_size = (uint32_t)taken;
+        return status;
+    }
+    /* One thread takes all of htslib's records, so copying them on is left to the others. */
+    chunk->kind = CHUNK_DECODED;
+    int status = decode_records(source, ks_clear(&chunk->text), chunk->goal, error);
+    chunk->last = source->drained;
+    return status;
 }
 
 int source_give_back(struct source *source, const uint8_t *bytes, size_t size, struct error *error)

@@ -52,12 +52,12 @@ int pack_bam1(const bam1_t *b, kstring_t *out, struct error *error)
     out->l += size;
     pack_fixed_fields(core, size, long_cigar ? 2 : core->n_cigar, to);
     to = mempcpy(to + AT_NAME, b->data, name_size);
-    to = long_cigar ? mempcpy(to, placeholder, sizeof placeholder)
-                    : mempcpy(to, bam_get_cigar(b), cigar_size);
-    to = mempcpy(to, bam_get_seq(b), rest_size);
     if (long_cigar) {
+        to = mempcpy(mempcpy(to, placeholder, sizeof placeholder), bam_get_seq(b), rest_size);
         store_u32(mempcpy(to, "CGBI", 4), core->n_cigar);
         memcpy(to + CIGAR_TAG_HEAD, bam_get_cigar(b), cigar_size);
+    } else if (cigar_size + rest_size) {
+        memcpy(to, bam_get_cigar(b), cigar_size + rest_size);
     }
     return 0;
 }
