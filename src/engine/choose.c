@@ -114,7 +114,7 @@ bool gpu_is_wanted(const struct plan *plan, bool would_win, struct outcome *outc
                    plan->device != DEVICE_AUTO ? "it was asked for"
                    : !WITH_CUDA                ? "this build has no CUDA"
                    : would_win                 ? "the job is large enough to repay starting CUDA"
-                                               : "the job is too small to repay starting CUDA");
+                                               : "the job would not repay starting CUDA");
     return plan->device == DEVICE_AUTO ? WITH_CUDA && would_win : plan->device == DEVICE_GPU;
 }
 
