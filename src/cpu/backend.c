@@ -23,8 +23,8 @@ static size_t mapped_size(size_t size)
 
 static void *allocate(struct queue *queue, size_t size)
 {
-    void *memory =
-        size >= MAPPED_FROM ? pages_allocate(mapped_size(size)) : aligned_alloc(64, round_up(size, 64));
+    void *memory = size >= MAPPED_FROM ? pages_allocate(mapped_size(size))
+                                       : aligned_alloc(64, round_up(size, 64));
     queue->out_of_memory |= !memory;
     return memory;
 }
