@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/portable.h"
@@ -30,10 +29,14 @@ struct relay {
     bool running;
 };
 
+bool stat_input(const char *path, struct stat *facts)
+{
+    return (strcmp(path, "-") ? stat(path, facts) : fstat(STDIN_FILENO, facts)) == 0;
+}
+
 static bool is_pipe(const char *path, struct stat *facts)
 {
-    return (strcmp(path, "-") ? stat(path, facts) : fstat(STDIN_FILENO, facts)) == 0 &&
-           S_ISFIFO(facts->st_mode);
+    return stat_input(path, facts) && S_ISFIFO(facts->st_mode);
 }
 
 /* Does not wait for a writer, which may be opening the other pipe. */

@@ -6,8 +6,13 @@
 #define BAMSIFT_BASE_STREAMS_H
 
 #include <htslib/hfile.h>
+#include <stdbool.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
+
+/* "-" is standard input. False for a URL, or if there is no such file. */
+bool stat_input(const char *path, struct stat *facts);
 
 struct relay;
 

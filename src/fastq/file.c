@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/streams.h"
 #include "record/block.h"
 
 /* ISA-L must find a member's header in one piece, and a block must fit as well. */
@@ -65,8 +66,7 @@ int fastq_file_open(struct fastq_file *file, const char *path, hFILE *stream,
     ssize_t size = stream ? hpeek(stream, magic, sizeof magic) : -1;
     if (size < 0)
         return fail_reading(file, error);
-    bool regular =
-        (named ? stat(path, &facts) : fstat(STDIN_FILENO, &facts)) == 0 && S_ISREG(facts.st_mode);
+    bool regular = stat_input(path, &facts) && S_ISREG(facts.st_mode);
     file->size = regular ? (uint64_t)facts.st_size : UINT64_MAX;
     if (begins_as_gzip(magic, (size_t)size)) {
         file->coding = CODING_BLOCKS;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/portable.h"
+#include "base/streams.h"
 #include "base/system.h"
 #include "io/file_names.h"
 
@@ -61,8 +62,8 @@ int outputs_protect(struct outputs *outputs, const char *path, struct error *err
 static bool is_file(const char *path, const struct stat *facts)
 {
     struct stat other;
-    return (strcmp(path, "-") ? stat(path, &other) : fstat(STDIN_FILENO, &other)) == 0 &&
-           other.st_dev == facts->st_dev && other.st_ino == facts->st_ino;
+    return stat_input(path, &other) && other.st_dev == facts->st_dev &&
+           other.st_ino == facts->st_ino;
 }
 
 static bool is_index(const char *input, bool of_records, const struct stat *facts)

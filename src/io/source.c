@@ -32,8 +32,7 @@ static int open_file(struct source *source, struct error *error)
 {
     const struct source_options *options = source->options;
     struct stat facts;
-    bool local =
-        is_standard_input(source) ? !fstat(STDIN_FILENO, &facts) : !stat(options->path, &facts);
+    bool local = stat_input(options->path, &facts);
     source->file_size = local && S_ISREG(facts.st_mode) ? facts.st_size : -1;
 
     hFILE *stream = open_stream(options->relay, options->path);
