@@ -39,10 +39,8 @@ static uint64_t census_size(const struct engine *engine, uint64_t working)
 static bool is_slight(const struct engine *engine)
 {
     enum { LARGEST_SLIGHT_INPUT = 256 << 10 };
-    const struct sink *sink = &engine->sink;
-    bool compresses = sink->output && sink->kind == SINK_BLOCKS && sink->level > 0;
-    return engine->input_size <= LARGEST_SLIGHT_INPUT && !compresses && !engine->recipe.rescore &&
-           !engine->recipe.screen.wanted && !engine->plan->batch_size;
+    return engine->input_size <= LARGEST_SLIGHT_INPUT && !sink_deflates(&engine->sink) &&
+           !engine->recipe.rescore && !engine->recipe.screen.wanted && !engine->plan->batch_size;
 }
 
 static void divide_for_cpu(struct engine *engine, uint64_t memory, int *n_slots)

@@ -25,8 +25,7 @@ static double seconds_moved(const struct engine *engine)
     seconds += recipe->order.by ? 1.5 : 0;
     seconds += recipe->duplicates.mark ? 1 : 0;
     seconds += recipe->pairs && !engine->mates_adjacent ? 0.6 : 0;
-    if (sink->output && sink->kind == SINK_BLOCKS && sink->level > 0 &&
-        sink->level <= GPU_HIGHEST_LEVEL)
+    if (sink_deflates(sink) && sink->level <= GPU_HIGHEST_LEVEL)
         seconds += sink->level == 1 ? 4 : 3 * sink->level;
     return seconds;
 }
@@ -42,7 +41,7 @@ static bool keeps_most(const struct rules *rules)
 static bool is_bound_by_writing(const struct engine *engine)
 {
     const struct sink *sink = &engine->sink;
-    bool compresses = sink->kind == SINK_RECORDS || (sink->kind == SINK_BLOCKS && sink->level > 0);
+    bool compresses = sink->kind == SINK_RECORDS || sink_deflates(sink);
     return sink->output && (sink->output->target || sink->output->inode) && !compresses &&
            keeps_most(&engine->recipe.rules) && !holds_records(&engine->recipe);
 }

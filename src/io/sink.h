@@ -51,6 +51,11 @@ struct sink {
     struct draft index_draft; /* of SINK_RECORDS, likewise */
 };
 
+static inline bool sink_deflates(const struct sink *sink)
+{
+    return sink->output && sink->kind == SINK_BLOCKS && sink->level > 0;
+}
+
 /* `order` goes into the header, if there is one. Call sink_free whatever this returns. */
 CHECKED int sink_open(struct sink *sink, const struct sink_options *options,
                       const sam_hdr_t *header, struct ordering order, struct outputs *outputs,
