@@ -309,3 +309,22 @@ int source_read(struct source *source, struct chunk *chunk, struct error *error)
     chunk->ends_file |= chunk->last;
     return status;
 }
+
+static int hand_over(void *context, size_t first, size_t end, kstring_t *out, struct error *error)
+{
+    struct chunk *chunk = context;
+    kstring_t spare = *out;
+    (void)first, (void)end, (void)error;
+    *out = chunk->text;
+    chunk->text = spare;
+    return 0;
+}
+
+int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error)
+{
+    int status = chunk->kind == CHUNK_SAM
+                     ? parse_lines(chunk, records, error)
+                     : parts_make(records, chunk->source->team, 1, 1, hand_over, chunk, error);
+    chunk->plain_size = (uint32_t)parts_size(records);
+    return status;
+}

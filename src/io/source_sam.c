@@ -196,25 +196,10 @@ static int parse_share(void *context, size_t first, size_t end, kstring_t *out, 
     return status;
 }
 
-static int hand_over(void *context, size_t first, size_t end, kstring_t *out, struct error *error)
+int parse_lines(struct chunk *chunk, struct parts *records, struct error *error)
 {
-    struct chunk *chunk = context;
-    kstring_t spare = *out;
-    (void)first, (void)end, (void)error;
-    *out = chunk->text;
-    chunk->text = spare;
-    return 0;
-}
-
-int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error)
-{
-    struct team *team = chunk->source->team;
-    bool decoded = chunk->kind == CHUNK_DECODED;
-    if (!decoded && chunk->source->descriptor >= 0 && fetch_lines(chunk, error))
+    if (chunk->source->descriptor >= 0 && fetch_lines(chunk, error))
         return -1;
-    int status =
-        decoded ? parts_make(records, team, 1, 1, hand_over, chunk, error)
-                : parts_make(records, team, chunk->text.l, PARSE_SHARE, parse_share, chunk, error);
-    chunk->plain_size = (uint32_t)parts_size(records);
-    return status;
+    return parts_make(records, chunk->source->team, chunk->text.l, PARSE_SHARE, parse_share, chunk,
+                      error);
 }
