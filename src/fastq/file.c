@@ -106,7 +106,7 @@ static int read_raw(struct fastq_file *file, uint32_t least, struct error *error
         return 0;
     memmove(file->raw.s, raw_bytes(file), left);
     /* A pipe's writer may have to give the mates of all this before it can go on. */
-    size_t full = file->size == UINT64_MAX ? RAW_LEAST : RAW_SIZE;
+    size_t full = file->size == UINT64_MAX ? 2 * RAW_LEAST : RAW_SIZE;
     ssize_t size = hread(file->stream, file->raw.s + left, full - left);
     if (size < 0)
         return fail_reading(file, error);
