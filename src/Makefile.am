@@ -212,6 +212,7 @@ libbamsift_a_SOURCES = \
 	src/io/source_blocks.c \
 	src/io/source_bytes.c \
 	src/io/source_bytes.h \
+	src/io/source_cram.c \
 	src/io/source_fastq.c \
 	src/io/source_reader.c \
 	src/io/source_reader.h \
@@ -220,6 +221,7 @@ libbamsift_a_SOURCES = \
 	src/io/source_sam.c \
 	src/io/source_several.c \
 	src/io/source_shard.c \
+	src/io/source_slices.c \
 	src/io/spill.c \
 	src/io/spill.h \
 	src/io/text.c \

@@ -1,4 +1,4 @@
-"""BAM in every layout, SAM and CRAM, through files and pipes."""
+"""BAM in every layout, and SAM, through files and pipes."""
 
 import gzip
 import os
@@ -122,39 +122,6 @@ def test_sam_is_read_as_samtools_reads_it(bamsift, samtools, sample, tmp_path):
     assert read_bam(bamsift("filter --batch-size 40K -", stdin=text).stdout).records == wanted
     for name in ("dos.sam", "in.sam.gz"):
         assert read_bam(bamsift("filter", name).stdout).records == wanted
-
-
-@pytest.fixture
-def cram_records(samtools, sample, tmp_path):
-    """Writes in.bam, sorted, and in.cram. Returns a function that decodes a file with samtools."""
-    # Versions of htslib store overhanging reads and those without SEQ differently.
-    records = [r for r in sample.records if r.seq and r.end <= len(sample.reference_of(r))]
-    Bam(sample.bam.contigs, records).write(tmp_path / "unsorted.bam")
-    samtools("sort -o in.bam unsorted.bam")
-    samtools("view -O cram,version=3.0 -o in.cram in.bam -T", sample.fasta)
-
-    def decode(*arguments):
-        lines = samtools.lines("view -x MD -x NM -T", sample.fasta, *arguments)
-        assert lines
-        return lines
-
-    return decode
-
-
-def test_cram_is_read(bamsift, samtools, sample, tmp_path, cram_records):
-    bamsift("filter -q 20 -o file.bam in.cram --reference", sample.fasta)
-    assert cram_records("file.bam") == cram_records("-q 20 in.cram")
-    bamsift("filter -o pipe.bam -T", sample.fasta, stdin=(tmp_path / "in.cram").read_bytes())
-    assert cram_records("pipe.bam") == cram_records("in.cram")
-    wanted = samtools.text("flagstat in.bam")
-    assert bamsift.text("flagstat in.cram --reference", sample.fasta) == wanted
-
-
-def test_cram_is_written_and_indexed(bamsift, sample, tmp_path, cram_records):
-    bamsift("filter --sort coordinate --write-index -o out.cram unsorted.bam -T", sample.fasta)
-    assert (tmp_path / "out.cram").read_bytes().startswith(b"CRAM")
-    assert cram_records("out.cram") == cram_records("in.cram")
-    assert cram_records("out.cram chr2") == cram_records("-e", 'rname=="chr2"', "in.cram")
 
 
 def test_a_closed_pipe_ends_the_run_and_leaves_no_file(bamsift, sample, tmp_path):

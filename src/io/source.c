@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <htslib/bgzf.h>
-#include <htslib/cram.h>
 #include <htslib/faidx.h>
 #include <htslib/hfile.h>
 #include <sys/stat.h>
@@ -13,9 +12,6 @@
 #include "io/htslib.h"
 #include "io/source_bytes.h"
 #include "record/view.h"
-
-/* So many outrun the one thread that takes CRAM's records. More would only touch more memory. */
-enum { MOST_THREADS_FOR_FIXED_FIELDS = 5 };
 
 static bool is_standard_input(const struct source *source)
 {
@@ -66,30 +62,6 @@ static int open_file(struct source *source, struct error *error)
     }
     hclose_abruptly(stream);
     return -1;
-}
-
-static int prepare_cram(struct source *source, struct error *error)
-{
-    const struct source_options *options = source->options;
-    htsFile *file = source->file;
-    int threads = team_size(source->team) / (options->n_more_paths + 1);
-    if (options->cram_fields && !(options->cram_fields & (SAM_SEQ | SAM_QUAL | SAM_AUX)))
-        threads = MIN_OF(threads, MOST_THREADS_FOR_FIXED_FIELDS);
-    int placing = reads_regions(options) ? SAM_FLAG | SAM_RNAME | SAM_POS | SAM_CIGAR : 0;
-    source->kind = CHUNK_BAM;
-    source->record = bam_init1();
-    if (!source->record)
-        return fail_memory(error);
-    if (options->reference && fasta_index(options->reference, error))
-        return -1;
-    if (options->reference && hts_set_fai_filename(file, options->reference))
-        return fail(error, "%s: %s", options->reference, htslib_cause());
-    if (drop_remote_references(cram_fd_get_header(file->fp.cram)) ||
-        (options->cram_fields &&
-         hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, options->cram_fields | placing)) ||
-        (threads > 1 && hts_set_threads(file, threads)))
-        return fail(error, "%s: %s", source->name, htslib_cause());
-    return 0;
 }
 
 /* From here on, a regular file is read without htslib. */
@@ -168,7 +140,7 @@ int open_one(const struct source_options *options, struct team *team, struct sou
         return -1;
     if (format == bam   ? prepare_bam(source, error)
         : format == sam ? prepare_sam(source, error)
-                        : prepare_cram(source, error))
+                        : prepare_cram(source, !reads_regions(options), error))
         return -1;
     if (shard_is_stretch(source))
         return open_shard(source, error);
@@ -198,6 +170,7 @@ void source_close(struct source *source)
     fastq_close(source->fastq);
     close_regions(source->query);
     close_several(source->several);
+    close_slices(source->slices);
     if (source->file)
         hts_close(source->file);
     sam_hdr_destroy(source->header);

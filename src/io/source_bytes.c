@@ -49,38 +49,36 @@ int source_missing_eof(const struct source *source, struct error *error)
     return fail(error, "%s: " MISSING_EOF_BLOCK, source->name);
 }
 
-/* With threads, cram_eof forgets that the end-of-file container, which 2.1 brought, was missing. */
-static bool cram_lacks_end(cram_fd *file)
+int fail_decoding(const struct source *source, const char *cause, bool by_htslib,
+                  struct error *error)
 {
-    return 10 * cram_major_vers(file) + cram_minor_vers(file) >= 21 &&
-           !cram_container_is_empty(file);
+    bool lacks_reference = by_htslib && source->file->is_cram && !source->options->reference;
+    return fail(error, "%s: record %" PRIu64 ": %s%s", source->name, source->n_decoded + 1, cause,
+                lacks_reference ? " (does it need --reference?)" : "");
 }
 
 static int decode_records(struct source *source, kstring_t *out, size_t wanted, struct error *error)
 {
-    while (out->l < wanted && !source->drained) {
+    for (; out->l < wanted && !source->drained; source->n_decoded++) {
         struct error cause;
         errno = 0;
         int status = source->query ? read_region_record(source)
                                    : sam_read1(source->file, source->header, source->record);
-        source->n_decoded++;
         source->drained = status == -1;
         if (status < -1 || (status >= 0 && pack_bam1(source->record, out, &cause)))
-            return fail(error, "%s: record %" PRIu64 ": %s%s", source->name, source->n_decoded,
-                        status < 0 ? htslib_cause() : cause.message,
-                        status < 0 && source->file->is_cram && !source->options->reference
-                            ? " (does it need --reference?)"
-                            : "");
+            return fail_decoding(source, status < 0 ? htslib_cause() : cause.message, status < 0,
+                                 error);
     }
-    bool cut = source->drained && !source->query && source->file->is_cram &&
-               cram_lacks_end(source->file->fp.cram);
-    return cut ? source_missing_eof(source, error) : 0;
+    bool ended = source->drained && !source->query && source->file->is_cram;
+    return ended ? check_cram_end(source, error) : 0;
 }
 
 static int read_stream(struct source *source, uint8_t *to, size_t wanted, size_t *got,
                        struct error *error)
 {
     htsFile *file = source->file;
+    if (source->slices)
+        return read_slices(source, to, wanted, got, error);
     errno = 0;
     ssize_t size = source->kind == CHUNK_BLOCKS ? bgzf_raw_read(file->fp.bgzf, to, wanted)
                    : file->is_bgzf              ? bgzf_read(file->fp.bgzf, to, wanted)

@@ -23,7 +23,8 @@ struct source {
     size_t ahead_start;
     bool drained; /* nothing is left but what is in `ahead` */
 
-    bam1_t *record; /* set when htslib decodes the records */
+    bam1_t *record;        /* set when htslib hands over the records one by one */
+    struct slices *slices; /* set when CRAM is decoded a slice a thread */
     uint64_t n_decoded, n_lines;
     double packed_share; /* of the last chunk's inflated size */
     bool after_eof_block;
@@ -63,6 +64,21 @@ CHECKED int source_take(struct source *source, uint8_t *to, size_t wanted, size_
 CHECKED int source_give_back(struct source *source, const uint8_t *bytes, size_t size,
                              struct error *error);
 CHECKED int source_missing_eof(const struct source *source, struct error *error);
+/* For the record after the `n_decoded` that were read well. */
+CHECKED int fail_decoding(const struct source *source, const char *cause, bool by_htslib,
+                          struct error *error);
+
+/* `whole` unless regions will be read. */
+CHECKED int prepare_cram(struct source *source, bool whole, struct error *error);
+/* `fields` is 0 for all. */
+CHECKED int limit_cram_fields(htsFile *file, int fields);
+CHECKED int check_cram_end(const struct source *source, struct error *error);
+
+CHECKED int open_slices(struct source *source, int threads, struct error *error);
+/* Gives BAM records, cut anywhere: `wanted` bytes, or fewer at the end. */
+CHECKED int read_slices(struct source *source, uint8_t *to, size_t wanted, size_t *got,
+                        struct error *error);
+void close_slices(struct slices *slices);
 
 CHECKED int open_regions(struct source *source, struct error *error);
 /* Returns as sam_read1 does. */

@@ -1,0 +1,108 @@
+"""CRAM in every layout, on one thread and with a decoder for each slice."""
+
+import random
+
+import pytest
+
+from helpers import Bam
+
+LAYOUTS = [
+    "version=3.0,seqs_per_slice=50",
+    "version=3.0,seqs_per_slice=40,slices_per_container=7",
+    "version=3.0,seqs_per_slice=100,multi_seq_per_slice=1",
+    "version=3.0,seqs_per_slice=100,embed_ref=1",
+    "version=3.0,seqs_per_slice=100,no_ref=1",
+    "version=3.0,seqs_per_slice=100,lossy_names=1",
+    "version=2.1,seqs_per_slice=100",
+]
+SMALL_SLICES = "-O cram,version=3.0,seqs_per_slice=40,slices_per_container=3"
+
+
+@pytest.fixture
+def cram_records(samtools, sample, tmp_path):
+    """Writes in.bam, sorted, and in.cram. Returns a function that decodes a file with samtools."""
+    # Versions of htslib store overhanging reads and those without SEQ differently.
+    records = [r for r in sample.records if r.seq and r.end <= len(sample.reference_of(r))]
+    Bam(sample.bam.contigs, records).write(tmp_path / "unsorted.bam")
+    samtools("sort -o in.bam unsorted.bam")
+    samtools("view -O cram,version=3.0 -o in.cram in.bam -T", sample.fasta)
+
+    def decode(*arguments):
+        lines = samtools.lines("view -x MD -x NM -T", sample.fasta, *arguments)
+        assert lines
+        return lines
+
+    return decode
+
+
+def test_cram_is_read(bamsift, samtools, sample, tmp_path, cram_records):
+    bamsift("filter -q 20 -o file.bam in.cram --reference", sample.fasta)
+    assert cram_records("file.bam") == cram_records("-q 20 in.cram")
+    bamsift("filter -o pipe.bam -T", sample.fasta, stdin=(tmp_path / "in.cram").read_bytes())
+    assert cram_records("pipe.bam") == cram_records("in.cram")
+    wanted = samtools.text("flagstat in.bam")
+    assert bamsift.text("flagstat in.cram --reference", sample.fasta) == wanted
+
+
+def test_cram_is_written_and_indexed(bamsift, sample, tmp_path, cram_records):
+    bamsift("filter --sort coordinate --write-index -o out.cram unsorted.bam -T", sample.fasta)
+    assert (tmp_path / "out.cram").read_bytes().startswith(b"CRAM")
+    assert cram_records("out.cram") == cram_records("in.cram")
+    assert cram_records("out.cram chr2") == cram_records("-e", 'rname=="chr2"', "in.cram")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_samtools_records(bamsift, samtools, sample, cram_records, layout):
+    samtools(f"view -O cram,{layout} -o some.cram in.bam -T", sample.fasta)
+    wanted = cram_records("some.cram")
+    for threads in (0, 3):
+        assert bamsift.lines(f"view -@{threads} -x MD -x NM some.cram -T", sample.fasta) == wanted
+    assert bamsift.text("flagstat -@3 some.cram") == samtools.text("flagstat in.bam")
+
+
+def test_unsorted_slices_come_in_order_from_a_pipe(bamsift, samtools, sample, cram_records):
+    data = samtools("view unsorted.bam", SMALL_SLICES, "-T", sample.fasta).stdout
+    bamsift("view -@7 -o out.bam -T", sample.fasta, stdin=data)
+    (bamsift.folder / "some.cram").write_bytes(data)
+    assert cram_records("out.bam") == cram_records("some.cram")
+
+
+def test_the_header_can_name_the_reference(bamsift, samtools, sample, cram_records):
+    samtools("view -o some.cram in.bam", SMALL_SLICES, "-T", sample.fasta)
+    assert bamsift.lines("view -@3 -x MD -x NM some.cram") == cram_records("some.cram")
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["decode_md=0", "filter=mapq>30", "required_fields=0x1f", "nthreads=2", "reference={}"],
+)
+def test_input_options_reach_every_slice(bamsift, samtools, sample, cram_records, option):
+    samtools("view -o some.cram in.bam", SMALL_SLICES, "-T", sample.fasta)
+    options = "--input-fmt-option", option.format(sample.fasta), "-T", sample.fasta
+    lines = bamsift.lines("view -@3 some.cram", *options)
+    assert lines == bamsift.lines("view -@0 some.cram", *options)
+    assert len(lines) == len(cram_records("some.cram", *options[:2]))
+
+
+def test_damage_is_refused_or_changes_nothing(bamsift, samtools, sample, cram_records, effort):
+    data = samtools("view in.bam", SMALL_SLICES, "-T", sample.fasta).stdout
+    whole = bamsift("view -@0 -T", sample.fasta, stdin=data).stdout
+    rng, refused = random.Random(1), 0
+    for _ in range(10 * effort):
+        at = rng.randrange(len(data))
+        for rest in (b"", data[at + 1 :], bytes([data[at] ^ 1]) + data[at + 1 :]):
+            result = bamsift("view -@3 -T", sample.fasta, stdin=data[:at] + rest, status=None)
+            assert (result.returncode, result.stdout) == (0, whole) or result.returncode == 1, at
+            refused += result.returncode
+    assert refused >= 20 * effort
+
+
+def test_the_first_damaged_record_is_named(bamsift, samtools, sample, cram_records):
+    data = bytearray(samtools("view in.bam", SMALL_SLICES, "-T", sample.fasta).stdout)
+    data[len(data) // 2] ^= 1
+    alone, shared = (
+        bamsift.fails(f"view -@{threads} -o out.sam -T", sample.fasta, stdin=data[:-1000])
+        for threads in (0, 7)
+    )
+    assert alone.startswith("bamsift view: standard input: record ")
+    assert shared == alone
