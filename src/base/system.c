@@ -109,8 +109,17 @@ void widen_pipe(int descriptor)
     fcntl(descriptor, F_SETPIPE_SZ, PIPE_SIZE);
 }
 
+/* Linux gives huge pages throughout only to a mapping of a whole number of them. */
+static size_t mapped_size(size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20, MOST_WASTE = 512 << 10 };
+    size_t whole = round_up(size, HUGE_PAGE);
+    return whole - size <= MOST_WASTE ? whole : size;
+}
+
 void *pages_allocate(size_t size)
 {
+    size = mapped_size(size);
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
@@ -128,7 +137,7 @@ void pages_touch(void *pages, size_t size)
 void pages_release(void *pages, size_t size)
 {
     if (pages)
-        munmap(pages, size);
+        munmap(pages, mapped_size(size));
 }
 
 void keep_freed_memory(void)

@@ -13,17 +13,9 @@ enum { BATCH_SIZE = 512 << 10 };
 /* From here up, memory goes straight back to the system when released, as a limit needs. */
 enum { MAPPED_FROM = 1 << 20 };
 
-/* Linux gives huge pages throughout only to a mapping of a whole number of them. */
-static size_t mapped_size(size_t size)
-{
-    enum { HUGE_PAGE = 2 << 20, MOST_WASTE = 512 << 10 };
-    size_t whole = round_up(size, HUGE_PAGE);
-    return whole - size <= MOST_WASTE ? whole : size;
-}
-
 static void *allocate(struct queue *queue, size_t size)
 {
-    void *memory = size >= MAPPED_FROM ? pages_allocate(mapped_size(size))
+    void *memory = size >= MAPPED_FROM ? pages_allocate(size)
                                        : aligned_alloc(64, round_up(size, 64));
     queue->out_of_memory |= !memory;
     return memory;
@@ -33,7 +25,7 @@ static void release(struct queue *queue, void *memory, size_t size)
 {
     (void)queue;
     if (size >= MAPPED_FROM)
-        pages_release(memory, mapped_size(size));
+        pages_release(memory, size);
     else
         free(memory);
 }
