@@ -8,13 +8,13 @@ bamsift_cuda_so_LINK = $(NVCC) $(NVCCFLAGS) $(CUDA_ARCH_FLAGS) -shared -o $@
 bamsift_cuda_so_SOURCES = \
 	cuda/arrays.cu \
 	cuda/backend.cu \
+	cuda/codec_lanes.cuh \
 	cuda/crc.cuh \
 	cuda/deflate.cu \
 	cuda/deflate.cuh \
 	cuda/deflate_codes.cuh \
 	cuda/deflate_format.cuh \
 	cuda/deflate_huffman.cuh \
-	cuda/deflate_lanes.cuh \
 	cuda/deflate_pack.cuh \
 	cuda/deflate_parse.cuh \
 	cuda/deflate_search.cuh \

@@ -5,13 +5,13 @@
  * and adds them. Polynomials are bit-reversed: the top bit is x^0. */
 #pragma once
 
-#include "deflate_lanes.cuh"
+#include "codec_lanes.cuh"
 
 namespace codec
 {
 
 constexpr uint32_t CRC_POLYNOMIAL = 0xedb88320, CRC_ONE = 0x80000000;
-constexpr uint32_t CRC_ROW = LANES * sizeof(uint4);
+constexpr uint32_t CRC_ROW = WARP * sizeof(uint4);
 
 /* Five bits of a remainder pick a lane, so the tables live in registers and shuffles read them. */
 constexpr uint32_t CRC_DIGIT_BITS = 5, CRC_DIGITS = 7;
@@ -30,8 +30,8 @@ __host__ __device__ constexpr uint32_t crc_multiply(uint32_t a, uint32_t b)
 }
 
 struct crc_tables {
-    uint32_t row_forward[CRC_DIGITS][LANES]; /* each value of each digit, moved on by a row */
-    uint32_t bytes_back[2 * CRC_ROW];        /* x^(-8 i) */
+    uint32_t row_forward[CRC_DIGITS][WARP]; /* each value of each digit, moved on by a row */
+    uint32_t bytes_back[2 * CRC_ROW];       /* x^(-8 i) */
 };
 
 constexpr crc_tables make_crc_tables()
@@ -41,7 +41,7 @@ constexpr crc_tables make_crc_tables()
     for (uint32_t bit = 0; bit < 8 * CRC_ROW; bit++)
         row = crc_times_x(row);
     for (uint32_t digit = 0; digit < CRC_DIGITS; digit++)
-        for (uint32_t value = 0; value < LANES; value++)
+        for (uint32_t value = 0; value < WARP; value++)
             tables.row_forward[digit][value] = crc_multiply(value << digit * CRC_DIGIT_BITS, row);
     for (uint32_t &power : tables.bytes_back) {
         power = back;
@@ -68,7 +68,7 @@ __device__ inline uint32_t warp_crc(const uint8_t *data, uint32_t size)
         remainder = 0;
 #pragma unroll
         for (uint32_t digit = 0; digit < CRC_DIGITS; digit++)
-            remainder ^= __shfl_sync(ALL_LANES, forward[digit], word >> digit * CRC_DIGIT_BITS);
+            remainder ^= __shfl_sync(WHOLE_WARP, forward[digit], word >> digit * CRC_DIGIT_BITS);
     };
     const auto load = [&](uint32_t row) { return *(const uint4 *)(data - begin + row + column); };
     /* Starting from all ones is the same as inverting the first four bytes, present or not. */
@@ -106,8 +106,8 @@ __device__ inline uint32_t warp_crc(const uint8_t *data, uint32_t size)
 #pragma unroll
     for (uint32_t i = 0; i < 4; i++)
         crc ^= crc_multiply(remainders[i], CRC_TABLES.bytes_back[row + column + 4 * i - end]);
-    for (uint32_t step = 1; step < LANES; step *= 2)
-        crc ^= __shfl_xor_sync(ALL_LANES, crc, step);
+    for (uint32_t step = 1; step < WARP; step *= 2)
+        crc ^= __shfl_xor_sync(WHOLE_WARP, crc, step);
     return ~crc;
 }
 

@@ -62,9 +62,9 @@ cudaError_t deflate_blocks(const uint8_t *plain, const uint32_t *cuts, uint32_t 
         if (const cudaError_t error = fast ? launch_search<fast_search>(group, blocks, stream)
                                            : launch_search<thorough_search>(group, blocks, stream))
             return error;
-        segment_kernel<<<blocks, LANES, 0, stream>>>(group);
+        segment_kernel<<<blocks, WARP, 0, stream>>>(group);
         parse_kernel<<<blocks, SLICES, 0, stream>>>(group, !fast);
-        codes_kernel<<<dim3(blocks, MAX_SEGMENTS), LANES, 0, stream>>>(group);
+        codes_kernel<<<dim3(blocks, MAX_SEGMENTS), WARP, 0, stream>>>(group);
         pack_kernel<<<blocks, SLICES, 0, stream>>>(group, first ? ends + first - 1 : nullptr,
                                                    packed, ends + first);
     }

@@ -9,8 +9,8 @@ namespace codec
 struct codes_space {
     huffman_builder builder;
     uint32_t counts[SYMBOLS], codewords[SYMBOLS];
-    uint32_t precode_counts[LANES], precode[LANES];
-    uint32_t run_starts[SYMBOLS / LANES]; /* a bit for each listed length, and one after them */
+    uint32_t precode_counts[WARP], precode[WARP];
+    uint32_t run_starts[SYMBOLS / WARP]; /* a bit for each listed length, and one after them */
     uint32_t header[HEADER_WORDS + 1];
 };
 
@@ -25,7 +25,7 @@ constexpr uint32_t NO_SYMBOL = PRECODE_SYMBOLS;
  * cut into the longest pieces; a piece is spelled at its first index, or if short at each. */
 __device__ inline header_item item_at(const uint32_t *run_starts, uint32_t index, uint32_t length)
 {
-    const uint32_t up_to_here = ALL_LANES >> (31 - index % 32);
+    const uint32_t up_to_here = WHOLE_WARP >> (31 - index % 32);
     uint32_t word = index / 32, bits = run_starts[word] & up_to_here;
     while (!bits)
         bits = run_starts[--word];
@@ -60,7 +60,7 @@ __device__ inline uint32_t write_header(codes_space &space, bool is_final)
         }
         written = from_last_lane(end);
     };
-    const auto up_to_last = [](bool used) { return 32u - __clz(__ballot_sync(ALL_LANES, used)); };
+    const auto up_to_last = [](bool used) { return 32u - __clz(__ballot_sync(WHOLE_WARP, used)); };
 
     const uint32_t litlens = END_OF_BLOCK + up_to_last(space.codewords[END_OF_BLOCK + lane]);
     const uint32_t distances = up_to_last(space.codewords[FIRST_DISTANCE_SYMBOL + lane]);
@@ -74,18 +74,18 @@ __device__ inline uint32_t write_header(codes_space &space, bool is_final)
                               : header_item{NO_SYMBOL, 0};
     };
 
-    for (uint32_t first = 0; first <= listed; first += LANES) {
+    for (uint32_t first = 0; first <= listed; first += WARP) {
         const uint32_t i = first + lane;
         const bool starts = i == 0 || i >= listed || length_at(i) != length_at(i - 1);
-        const uint32_t run_starts = __ballot_sync(ALL_LANES, starts);
+        const uint32_t run_starts = __ballot_sync(WHOLE_WARP, starts);
         if (lane == 0)
-            space.run_starts[first / LANES] = run_starts;
+            space.run_starts[first / WARP] = run_starts;
     }
-    for (uint32_t i = lane; i <= HEADER_WORDS; i += LANES)
+    for (uint32_t i = lane; i <= HEADER_WORDS; i += WARP)
         space.header[i] = 0;
     space.precode_counts[lane] = space.precode[lane] = 0;
     __syncwarp();
-    for (uint32_t i = lane; i < listed; i += LANES)
+    for (uint32_t i = lane; i < listed; i += WARP)
         atomicAdd(&space.precode_counts[item_of(i).symbol], 1);
     space.builder.build(space.precode_counts, PRECODE_SYMBOLS, MAX_PRECODE_BITS, space.precode);
 
@@ -97,7 +97,7 @@ __device__ inline uint32_t write_header(codes_space &space, bool is_final)
                      (distances - 1) << 8 | (precodes - 4) << 13,
                  lane == 0 ? 17 : 0);
     append_lanes(precode_length, lane < precodes ? 3 : 0);
-    for (uint32_t first = 0; first < listed; first += LANES) {
+    for (uint32_t first = 0; first < listed; first += WARP) {
         const header_item item = item_of(first + lane);
         const uint32_t codeword = space.precode[item.symbol];
         const uint32_t length = codeword >> CODEWORD_LENGTH_SHIFT;
@@ -116,7 +116,7 @@ __device__ inline uint32_t symbol_extra_bits(uint32_t symbol)
 }
 
 /* A warp to each segment: the grid is blocks by MAX_SEGMENTS. */
-static __global__ void __launch_bounds__(LANES) codes_kernel(block_group group)
+static __global__ void __launch_bounds__(WARP) codes_kernel(block_group group)
 {
     __shared__ codes_space space;
     block_work &work = group.work[blockIdx.x];
@@ -124,7 +124,7 @@ static __global__ void __launch_bounds__(LANES) codes_kernel(block_group group)
         return;
     segment_work &segment = work.segments[blockIdx.y];
 
-    for (uint32_t i = this_lane(); i < SYMBOLS; i += LANES)
+    for (uint32_t i = this_lane(); i < SYMBOLS; i += WARP)
         space.counts[i] = segment.counts[i];
     space.builder.build(space.counts, LITLEN_SYMBOLS, MAX_CODE_BITS, space.codewords);
     space.builder.build(space.counts + FIRST_DISTANCE_SYMBOL, DISTANCE_SYMBOLS, MAX_CODE_BITS,
@@ -132,11 +132,11 @@ static __global__ void __launch_bounds__(LANES) codes_kernel(block_group group)
     const uint32_t header_bits = write_header(space, blockIdx.y + 1 == work.segment_count());
 
     uint32_t bits = 0;
-    for (uint32_t i = this_lane(); i < SYMBOLS; i += LANES) {
+    for (uint32_t i = this_lane(); i < SYMBOLS; i += WARP) {
         const uint32_t codeword = segment.codewords[i] = space.codewords[i];
         bits += space.counts[i] * ((codeword >> CODEWORD_LENGTH_SHIFT) + symbol_extra_bits(i));
     }
-    for (uint32_t i = this_lane(); i < HEADER_WORDS; i += LANES)
+    for (uint32_t i = this_lane(); i < HEADER_WORDS; i += WARP)
         segment.header[i] = space.header[i];
     bits = sum_of_lanes(bits);
     if (this_lane() == 0) {

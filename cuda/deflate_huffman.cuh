@@ -20,12 +20,12 @@ class huffman_builder
         if (this_lane() == 0)
             join_nodes(leaves);
         count_lengths(leaves, max_bits);
-        for (uint32_t symbol = this_lane(); symbol < symbols; symbol += LANES)
+        for (uint32_t symbol = this_lane(); symbol < symbols; symbol += WARP)
             codewords[symbol] = 0;
         __syncwarp();
 
         /* The lightest leaves take the longest codewords. */
-        for (uint32_t leaf = this_lane(); leaf < leaves; leaf += LANES) {
+        for (uint32_t leaf = this_lane(); leaf < leaves; leaf += WARP) {
             uint32_t length = max_bits;
             for (uint32_t taken = of_length[length]; taken <= leaf; taken += of_length[length])
                 length--;
@@ -40,10 +40,10 @@ class huffman_builder
         constexpr uint32_t SYMBOL_BITS = 9;
         uint32_t *const keys = weights + LITLEN_SYMBOLS;
         uint32_t leaves = 0;
-        for (uint32_t first = 0; first < symbols; first += LANES) {
+        for (uint32_t first = 0; first < symbols; first += WARP) {
             const uint32_t symbol = first + this_lane();
             const uint32_t count = symbol < symbols ? counts[symbol] : 0;
-            const uint32_t used = __ballot_sync(ALL_LANES, count);
+            const uint32_t used = __ballot_sync(WHOLE_WARP, count);
             if (count)
                 keys[leaves + __popc(low_bits(used, this_lane()))] = count << SYMBOL_BITS | symbol;
             leaves += __popc(used);
@@ -56,7 +56,7 @@ class huffman_builder
         __syncwarp();
 
         /* Keys are distinct, so the number of smaller ones is a key's place. */
-        for (uint32_t i = this_lane(); i < leaves; i += LANES) {
+        for (uint32_t i = this_lane(); i < leaves; i += WARP) {
             const uint32_t key = keys[i];
             uint32_t place = 0;
 #pragma unroll 8
@@ -92,7 +92,7 @@ class huffman_builder
             of_length[this_lane()] = 0;
         __syncwarp();
         uint32_t space = 0;
-        for (uint32_t leaf = this_lane(); leaf < leaves; leaf += LANES) {
+        for (uint32_t leaf = this_lane(); leaf < leaves; leaf += WARP) {
             uint32_t length = 0;
             for (uint32_t node = leaf; node != 2 * leaves - 2 && length < max_bits; length++)
                 node = parents[node];
@@ -124,11 +124,11 @@ class huffman_builder
         if (lane <= MAX_CODE_BITS)
             of_length[lane] = first_codeword;
         __syncwarp();
-        for (uint32_t first = 0; first < symbols; first += LANES) {
+        for (uint32_t first = 0; first < symbols; first += WARP) {
             const uint32_t symbol = first + lane;
             const uint32_t length =
                 symbol < symbols ? codewords[symbol] >> CODEWORD_LENGTH_SHIFT : 0;
-            const uint32_t peers = __match_any_sync(ALL_LANES, length);
+            const uint32_t peers = __match_any_sync(WHOLE_WARP, length);
             const uint32_t codeword = of_length[length] + __popc(low_bits(peers, lane));
             __syncwarp();
             if (length)

@@ -35,8 +35,8 @@ __device__ inline void write_stored(uint8_t *block, const uint8_t *data, uint32_
     const uint64_t header = 1 | DEFLATE_STORED << 1 | (uint64_t)(~size << 16 | size) << 8;
     if (threadIdx.x < STORED_HEADER_SIZE)
         stream[threadIdx.x] = header >> threadIdx.x * 8;
-    copy_bytes(stream + STORED_HEADER_SIZE, data, size, threadIdx.x, blockDim.x);
-    if (threadIdx.x < LANES)
+    copy_vectors(stream + STORED_HEADER_SIZE, data, size, threadIdx.x, blockDim.x);
+    if (threadIdx.x < WARP)
         write_frame(block, STORED_HEADER_SIZE + size, data, size);
 }
 
@@ -122,12 +122,12 @@ __device__ inline void spell_slice(block_work &work, const uint32_t *codewords, 
 /* The sum over the threads before this one, of two warps. */
 __device__ inline uint32_t sum_before(uint32_t value, uint32_t &first_warp_sum)
 {
-    static_assert(SLICES == 2 * LANES, "only the second warp has a warp before it");
+    static_assert(SLICES == 2 * WARP, "only the second warp has a warp before it");
     const uint32_t sum = running_sum(value);
-    if (threadIdx.x == LANES - 1)
+    if (threadIdx.x == WARP - 1)
         first_warp_sum = sum;
     __syncthreads();
-    return sum - value + (threadIdx.x < LANES ? 0 : first_warp_sum);
+    return sum - value + (threadIdx.x < WARP ? 0 : first_warp_sum);
 }
 
 /* A thread to each slice. The first block starts at `*previous_end`, or at 0 if that is null. */
@@ -139,7 +139,7 @@ static __global__ void __launch_bounds__(SLICES)
         return min((group.coded_bits[block] + 7) / 8, STORED_HEADER_SIZE + group.size(block));
     };
     uint32_t start = 0;
-    for (uint32_t block = this_lane(); block < blockIdx.x; block += LANES)
+    for (uint32_t block = this_lane(); block < blockIdx.x; block += WARP)
         start += FRAME_SIZE + stream_size_of(block);
     start = sum_of_lanes(start) + (previous_end ? *previous_end : 0);
     const uint32_t size = group.size(blockIdx.x), stream_size = stream_size_of(blockIdx.x);
@@ -170,7 +170,7 @@ static __global__ void __launch_bounds__(SLICES)
     __syncthreads();
     writer.add_leftover();
     __syncthreads();
-    if (threadIdx.x < LANES)
+    if (threadIdx.x < WARP)
         write_frame(packed + start, stream_size, group.data(blockIdx.x), size);
 }
 

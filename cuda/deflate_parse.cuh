@@ -37,8 +37,8 @@ struct parse_space {
 /* Fills a list, by one warp, from a function that prices symbols. */
 template <typename pricer> __device__ inline void set_prices(price_list &prices, pricer price_of)
 {
-    static_assert(BYTE_VALUES == LONGEST_TOKEN && DISTANCE_SYMBOLS == LANES, "one loop for all");
-    for (uint32_t i = this_lane(); i < BYTE_VALUES; i += LANES) {
+    static_assert(BYTE_VALUES == LONGEST_TOKEN && DISTANCE_SYMBOLS == WARP, "one loop for all");
+    for (uint32_t i = this_lane(); i < BYTE_VALUES; i += WARP) {
         const slot_value length = length_slot(max(i + 1, MIN_MATCH));
         const uint32_t price =
             price_of(FIRST_LENGTH_SYMBOL + length.slot) + PRICE_OF_BIT * length.extra_bits;
@@ -61,7 +61,7 @@ __device__ inline void guess_prices(price_list &prices, const segment_work &segm
 __device__ inline void learn_prices(price_list &prices, const uint32_t *counts)
 {
     uint32_t litlens = 0;
-    for (uint32_t i = this_lane(); i < LITLEN_SYMBOLS; i += LANES)
+    for (uint32_t i = this_lane(); i < LITLEN_SYMBOLS; i += WARP)
         litlens += counts[i];
     litlens = sum_of_lanes(litlens);
     const uint32_t distances = sum_of_lanes(counts[FIRST_DISTANCE_SYMBOL + this_lane()]);
@@ -78,7 +78,7 @@ __device__ inline void choose_tokens(block_work &work, parse_space &space, const
     if (!size)
         return;
     /* The two warps share each word of a row, so that every lane has a bank of its own. */
-    const uint32_t slice = threadIdx.x, column = this_lane() * (SLICES / LANES) + slice / LANES;
+    const uint32_t slice = threadIdx.x, column = this_lane() * (SLICES / WARP) + slice / WARP;
     const auto remaining = [&](uint32_t position) -> uint16_t & {
         return space.remaining[position % LONGEST_TOKEN][column];
     };
@@ -171,7 +171,7 @@ static __global__ void __launch_bounds__(SLICES) parse_kernel(block_group group,
 {
     __shared__ parse_space space;
     block_work &work = group.work[blockIdx.x];
-    const uint32_t slice = threadIdx.x, warp = slice / LANES, warps = SLICES / LANES;
+    const uint32_t slice = threadIdx.x, warp = slice / WARP, warps = SLICES / WARP;
     const uint32_t segments = work.segment_count(), segment = work.segment_of(slice);
     const uint32_t block_size = group.size(blockIdx.x);
     const uint32_t size = min(block_size - min(slice * SLICE_SIZE, block_size), SLICE_SIZE);

@@ -50,7 +50,7 @@ constexpr uint32_t GOOD_MATCH = 6;
 struct search_space {
     window history;
     uint32_t reaches[SLICE_SIZE]; /* of the best match that starts at each position */
-    uint32_t warp_reaches[LANES];
+    uint32_t warp_reaches[WARP];
     uint32_t likely_literals[BYTE_VALUES];
 };
 
@@ -196,9 +196,9 @@ __device__ inline void take_reaches(search_space &space, uint32_t (&reaches)[POS
         reach = 0;
     }
     greatest = running_max(greatest);
-    if (this_lane() == LANES - 1)
-        space.warp_reaches[threadIdx.x / LANES] = greatest;
-    const uint32_t before = __shfl_up_sync(ALL_LANES, greatest, 1);
+    if (this_lane() == WARP - 1)
+        space.warp_reaches[threadIdx.x / WARP] = greatest;
+    const uint32_t before = __shfl_up_sync(WHOLE_WARP, greatest, 1);
 #pragma unroll
     for (uint32_t &reach : reaches)
         reach = max(reach, this_lane() ? before : 0);
@@ -211,7 +211,7 @@ __device__ inline void write_tokens(search_space &space, const uint32_t (&reache
     const uint32_t first = threadIdx.x * POSITIONS, position = slice * SLICE_SIZE + first;
     const uint32_t bytes = *space.history.run_at(position) >> first % 4 * 8;
     const uint32_t inherited =
-        max_of_lanes(this_lane() < threadIdx.x / LANES ? space.warp_reaches[this_lane()] : 0);
+        max_of_lanes(this_lane() < threadIdx.x / WARP ? space.warp_reaches[this_lane()] : 0);
     struct alignas(4 * POSITIONS) vector {
         uint32_t tokens[POSITIONS];
     } own;

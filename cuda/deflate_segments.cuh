@@ -18,9 +18,9 @@ __device__ inline float mixing_bits(uint32_t a, uint32_t b)
 }
 
 /* A warp to each block, and eight byte values to each lane. Also guesses the literals' prices. */
-static __global__ void __launch_bounds__(LANES) segment_kernel(block_group group)
+static __global__ void __launch_bounds__(WARP) segment_kernel(block_group group)
 {
-    constexpr uint32_t VALUES = BYTE_VALUES / LANES;
+    constexpr uint32_t VALUES = BYTE_VALUES / WARP;
     block_work &work = group.work[blockIdx.x];
     const uint32_t slices = group.slices(blockIdx.x);
     uint32_t counts[VALUES] = {}, total = 0, segment = 0;
@@ -55,7 +55,7 @@ static __global__ void __launch_bounds__(LANES) segment_kernel(block_group group
         }
         added_total = sum_of_lanes(added_total);
         const float saving = mixing_bits(total, added_total) - sum_of_lanes(within_values);
-        if (__any_sync(ALL_LANES, saving > SEGMENT_COST) && segment + 1 < MAX_SEGMENTS) {
+        if (__any_sync(WHOLE_WARP, saving > SEGMENT_COST) && segment + 1 < MAX_SEGMENTS) {
             end_segment();
             starts |= 1ull << slice;
         }

@@ -1,8 +1,8 @@
 /* What the encoder's kernels hand to each other about one block. */
 #pragma once
 
+#include "codec_lanes.cuh"
 #include "deflate_format.cuh"
-#include "deflate_lanes.cuh"
 #include "record/block.h"
 
 namespace codec

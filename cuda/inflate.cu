@@ -24,7 +24,7 @@ struct warp_space {
     header_space header;
 };
 
-using symbol_lists = symbol_list[LANES];
+using symbol_lists = symbol_list[WARP];
 
 /* Hands the lists of lanes 0 to `last` to the writer, loading each part while the one before it is
  * being written. */
@@ -36,11 +36,11 @@ __device__ bool write_lists(const symbol_lists &lists, uint32_t groups, uint32_t
     uint2 quad;
     uint32_t following;
     const auto load = [&] {
-        const uint32_t quads = __shfl_sync(ALL_LANES, groups, list) * QUADS_IN_GROUP;
+        const uint32_t quads = __shfl_sync(WHOLE_WARP, groups, list) * QUADS_IN_GROUP;
         const uint32_t i = first + this_lane();
         quad = i < quads ? ((const uint2 *)lists[list])[i] : uint2{};
         following = i + 1 < quads ? ((const uint16_t *)lists[list])[4 * (i + 1)] : 0;
-        first += LANES;
+        first += WARP;
         if (first >= quads) {
             first = 0;
             list++;
@@ -67,7 +67,7 @@ __device__ bool inflate_coded(bit_stream stream, uint32_t &position, bool is_fin
 {
     uint32_t longest = is_final ? LONG_STRETCH_BITS : SHORT_STRETCH_BITS;
     while (position < stream.end) {
-        const uint32_t lane_bits = (stream.end - position + LANES - 1) / LANES;
+        const uint32_t lane_bits = (stream.end - position + WARP - 1) / WARP;
         const uint32_t turns = (lane_bits + longest - 1) / longest;
         const uint32_t bits = (lane_bits + turns - 1) / turns;
         stretch mine;
@@ -75,8 +75,8 @@ __device__ bool inflate_coded(bit_stream stream, uint32_t &position, bool is_fin
                                                lists[this_lane()], mine);
         if (!write_lists(lists, mine.groups, last, writer))
             return false;
-        position = __shfl_sync(ALL_LANES, mine.end, last);
-        const auto reason = (stretch_end)__shfl_sync(ALL_LANES, (int)mine.reason, last);
+        position = __shfl_sync(WHOLE_WARP, mine.end, last);
+        const auto reason = (stretch_end)__shfl_sync(WHOLE_WARP, (int)mine.reason, last);
         if (reason == stretch_end::end_of_block)
             return true;
         if (reason == stretch_end::list_full)
@@ -115,7 +115,7 @@ __device__ bool inflate_stream(bit_stream stream, uint32_t position, warp_space 
     return position <= stream.end && writer.is_full();
 }
 
-__global__ void __launch_bounds__(LANES)
+__global__ void __launch_bounds__(WARP)
     inflate_kernel(const uint8_t *packed, const block *blocks, uint8_t *plain, uint8_t *faults,
                    symbol_lists *lists)
 {
@@ -154,7 +154,7 @@ cudaError_t inflate_blocks(const uint8_t *packed, const block *blocks, uint32_t 
 {
     using namespace codec;
     for (uint32_t first = 0; first < count; first += LAUNCH_BLOCKS)
-        inflate_kernel<<<min(count - first, LAUNCH_BLOCKS), LANES, 0, stream>>>(
+        inflate_kernel<<<min(count - first, LAUNCH_BLOCKS), WARP, 0, stream>>>(
             packed, blocks + first, plain, faults + first, (symbol_lists *)scratch);
     return cudaGetLastError();
 }

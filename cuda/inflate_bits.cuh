@@ -1,7 +1,7 @@
 /* Reads a DEFLATE stream, each lane at a bit position of its own. */
 #pragma once
 
-#include "deflate_lanes.cuh"
+#include "codec_lanes.cuh"
 
 namespace codec
 {
@@ -16,7 +16,7 @@ struct bit_stream {
 /* A lane's next words. With 32 places being read, some lane would miss the cache at every symbol
  * and stall the rest; a column of shared memory never does, and has no bank conflicts. */
 constexpr uint32_t RING_WORDS = 16;
-using bit_rings = uint32_t[RING_WORDS][LANES];
+using bit_rings = uint32_t[RING_WORDS][WARP];
 
 class bit_reader
 {
@@ -36,11 +36,11 @@ class bit_reader
     {
 #pragma unroll 1
         while (filled * UNIT_BITS < position + REFILL_BITS + 64) {
-            uint32_t *words = ring + filled * 4 % RING_WORDS * LANES;
-            words[0 * LANES] = fetched.x;
-            words[1 * LANES] = fetched.y;
-            words[2 * LANES] = fetched.z;
-            words[3 * LANES] = fetched.w;
+            uint32_t *words = ring + filled * 4 % RING_WORDS * WARP;
+            words[0 * WARP] = fetched.x;
+            words[1 * WARP] = fetched.y;
+            words[2 * WARP] = fetched.z;
+            words[3 * WARP] = fetched.w;
             filled++;
             fetch();
         }
@@ -50,8 +50,8 @@ class bit_reader
     __device__ uint32_t peek() const
     {
         const uint32_t word = position / 32;
-        return __funnelshift_r(ring[word % RING_WORDS * LANES],
-                               ring[(word + 1) % RING_WORDS * LANES], position);
+        return __funnelshift_r(ring[word % RING_WORDS * WARP], ring[(word + 1) % RING_WORDS * WARP],
+                               position);
     }
 
     __device__ uint32_t take(uint32_t bits)

@@ -10,7 +10,7 @@
 namespace codec
 {
 
-constexpr uint32_t CHUNK_ROWS = 8, CHUNK_SIZE = CHUNK_ROWS * LANES;
+constexpr uint32_t CHUNK_ROWS = 8, CHUNK_SIZE = CHUNK_ROWS * WARP;
 
 struct chunk_space {
     alignas(uint4) uint16_t marks[CHUNK_SIZE]; /* a literal or a distance, or 0 */
@@ -49,7 +49,7 @@ class output_writer
             starts[i] += marked + sum - size;
             bad |= marks[i] >= IS_DISTANCE + (starts[i] - begin);
         }
-        if (__any_sync(ALL_LANES, bad))
+        if (__any_sync(WHOLE_WARP, bad))
             return false;
 
         marked += from_last_lane(sum);
@@ -71,7 +71,7 @@ class output_writer
         if (size > end - marked)
             return false;
         flush();
-        copy_bytes(origin + marked, bytes, size, this_lane(), LANES);
+        copy_vectors(origin + marked, bytes, size, this_lane(), WARP);
         written = marked += size;
         return true;
     }
@@ -113,9 +113,9 @@ class output_writer
             }
             return mark;
         };
-        const uint32_t last = spread(0), marked_lanes = __ballot_sync(ALL_LANES, last);
+        const uint32_t last = spread(0), marked_lanes = __ballot_sync(WHOLE_WARP, last);
         const uint32_t before = low_bits(marked_lanes, this_lane());
-        const uint32_t inherited = __shfl_sync(ALL_LANES, last, 31 - __clz(before));
+        const uint32_t inherited = __shfl_sync(WHOLE_WARP, last, 31 - __clz(before));
         open_mark = from_last_lane(spread(before ? inherited : open_mark));
         vector = make_uint4(pairs[0], pairs[1], pairs[2], pairs[3]);
     }
@@ -133,9 +133,9 @@ class output_writer
         const uint32_t reaches_memory = IS_DISTANCE + chunk + lane - written;
 #pragma unroll
         for (uint32_t row = 0; row < CHUNK_ROWS; row++) {
-            values[row] = space.marks[row * LANES + lane];
-            if (values[row] >= reaches_memory + row * LANES)
-                values[row] = (own - values[row] + (IS_DISTANCE - 1))[row * LANES];
+            values[row] = space.marks[row * WARP + lane];
+            if (values[row] >= reaches_memory + row * WARP)
+                values[row] = (own - values[row] + (IS_DISTANCE - 1))[row * WARP];
         }
         __syncwarp();
         clear_marks();
@@ -143,14 +143,14 @@ class output_writer
         for (uint32_t row = 0; row < CHUNK_ROWS; row++) {
             uint32_t value = values[row];
             if (value >= IS_DISTANCE + lane)
-                value = space.bytes[row * LANES + lane - distance_of(value)];
+                value = space.bytes[row * WARP + lane - distance_of(value)];
             /* Within a row, each turn fetches a byte or doubles the reach. */
-            while (__any_sync(ALL_LANES, value >= IS_DISTANCE)) {
-                const uint32_t source = __shfl_sync(ALL_LANES, value, lane - distance_of(value));
+            while (__any_sync(WHOLE_WARP, value >= IS_DISTANCE)) {
+                const uint32_t source = __shfl_sync(WHOLE_WARP, value, lane - distance_of(value));
                 const uint32_t next = source >= IS_DISTANCE ? value + distance_of(source) : source;
                 value = value >= IS_DISTANCE ? next : value;
             }
-            space.bytes[row * LANES + lane] = value;
+            space.bytes[row * WARP + lane] = value;
             __syncwarp();
         }
 
@@ -158,7 +158,7 @@ class output_writer
             ((uint2 *)(origin + chunk))[lane] = ((const uint2 *)space.bytes)[lane];
         else
 #pragma unroll 1
-            for (uint32_t at = written + lane; at < limit; at += LANES)
+            for (uint32_t at = written + lane; at < limit; at += WARP)
                 origin[at] = space.bytes[at - chunk];
         written = limit;
     }

@@ -95,11 +95,11 @@ __device__ inline uint32_t decode_stretches(bit_stream stream, bit_rings &rings,
         __syncwarp();
         if (wrong)
             mine = decode_stretch(bit_reader(stream, rings, begin), table, share + bits, list);
-        const uint32_t stopped = __ballot_sync(ALL_LANES, mine.reason != stretch_end::reached);
-        const uint32_t last = stopped ? __ffs(stopped) - 1 : LANES - 1;
-        begin = __shfl_up_sync(ALL_LANES, mine.end, 1);
+        const uint32_t stopped = __ballot_sync(WHOLE_WARP, mine.reason != stretch_end::reached);
+        const uint32_t last = stopped ? __ffs(stopped) - 1 : WARP - 1;
+        begin = __shfl_up_sync(WHOLE_WARP, mine.end, 1);
         wrong = lane > 0 && lane <= last && begin != mine.begin;
-        if (!__any_sync(ALL_LANES, wrong))
+        if (!__any_sync(WHOLE_WARP, wrong))
             return last;
     }
 }

@@ -103,10 +103,10 @@ struct canonical_code {
     {
         __syncwarp();
 #pragma unroll 1
-        for (uint32_t first = 0; first < symbols; first += LANES) {
+        for (uint32_t first = 0; first < symbols; first += WARP) {
             const uint32_t symbol = first + this_lane();
             const uint32_t length = symbol < symbols ? lengths[symbol] : 0;
-            const uint32_t peers = __match_any_sync(ALL_LANES, length);
+            const uint32_t peers = __match_any_sync(WHOLE_WARP, length);
             const uint32_t rank = symbols_used[length] + __popc(low_bits(peers, this_lane()));
             __syncwarp();
             if (length && place)
@@ -154,7 +154,7 @@ __device__ inline bool build_table(uint32_t *table, alphabet kind, const uint8_t
     /* A code of one codeword, or of none, reads either bit as that symbol, or as symbol 0. */
     const bool complete = code.space_used[MAX_CODE_BITS] == CODE_SPACE;
 #pragma unroll 1
-    for (uint32_t bits = this_lane(); bits < ROOT_SIZE; bits += LANES) {
+    for (uint32_t bits = this_lane(); bits < ROOT_SIZE; bits += WARP) {
         const uint32_t length = complete ? code.length_at(point_of(bits)) : 1;
         if (length <= ROOT_BITS)
             root[bits] = entry_of(code.symbol_at(complete ? point_of(bits) : 0, length), length);
@@ -163,7 +163,7 @@ __device__ inline bool build_table(uint32_t *table, alphabet kind, const uint8_t
     /* A lane to each subtable, whose last codeword is its longest. */
     constexpr uint32_t SPAN = CODE_SPACE / ROOT_SIZE;
     for (uint32_t first = code.space_used[ROOT_BITS]; complete && first < CODE_SPACE;
-         first += LANES * SPAN) {
+         first += WARP * SPAN) {
         const uint32_t start = first + this_lane() * SPAN;
         const uint32_t bits = start < CODE_SPACE ? code.length_at(start + SPAN - 1) - ROOT_BITS : 0;
         const uint32_t size = bits ? 1 << bits : 0, end = unused + running_sum(size);
@@ -210,7 +210,7 @@ __device__ inline bool read_lengths(bit_reader &reader, uint32_t symbols, uint32
             return false;
         length = symbol == REPEAT_PREVIOUS ? length : 0;
 #pragma unroll 1
-        for (uint32_t i = lane; i < run; i += LANES)
+        for (uint32_t i = lane; i < run; i += WARP)
             space.lengths[done + i] = length;
         done += run;
     }
@@ -224,7 +224,7 @@ __device__ inline bool read_tables(bit_reader &reader, uint32_t type, uint32_t *
 {
     uint32_t litlens = LITLEN_SYMBOLS, distances = DISTANCE_SYMBOLS;
     if (type == DEFLATE_FIXED) {
-        for (uint32_t i = this_lane(); i < litlens + distances; i += LANES)
+        for (uint32_t i = this_lane(); i < litlens + distances; i += WARP)
             space.lengths[i] = i < litlens ? fixed_litlen_bits(i) : FIXED_DISTANCE_BITS;
     } else {
         litlens = FIRST_LENGTH_SYMBOL + reader.take(5);

@@ -1,17 +1,14 @@
 /* Steps that the lanes of a warp take together, in both the encoder and the decoder. */
 #pragma once
 
-#include <cuda_runtime.h>
-#include <stdint.h>
+#include "base/portable.h"
 
 namespace codec
 {
 
-constexpr uint32_t LANES = 32, ALL_LANES = 0xffffffff;
-
 __device__ inline uint32_t this_lane()
 {
-    return threadIdx.x % LANES;
+    return threadIdx.x % WARP;
 }
 
 /* For 0 to 31 bits. */
@@ -30,8 +27,8 @@ __device__ inline uint32_t bytes_before(int at, int limit)
 __device__ inline uint32_t running_sum(uint32_t value)
 {
 #pragma unroll
-    for (uint32_t step = 1; step < LANES; step *= 2) {
-        const uint32_t before = __shfl_up_sync(ALL_LANES, value, step);
+    for (uint32_t step = 1; step < WARP; step *= 2) {
+        const uint32_t before = __shfl_up_sync(WHOLE_WARP, value, step);
         value += this_lane() >= step ? before : 0;
     }
     return value;
@@ -41,37 +38,38 @@ __device__ inline uint32_t running_sum(uint32_t value)
 __device__ inline uint32_t running_max(uint32_t value)
 {
 #pragma unroll
-    for (uint32_t step = 1; step < LANES; step *= 2)
-        value = max(value, __shfl_up_sync(ALL_LANES, value, step));
+    for (uint32_t step = 1; step < WARP; step *= 2)
+        value = max(value, __shfl_up_sync(WHOLE_WARP, value, step));
     return value;
 }
 
 template <typename number> __device__ inline number sum_of_lanes(number value)
 {
 #pragma unroll
-    for (uint32_t step = 1; step < LANES; step *= 2)
-        value += __shfl_xor_sync(ALL_LANES, value, step);
+    for (uint32_t step = 1; step < WARP; step *= 2)
+        value += __shfl_xor_sync(WHOLE_WARP, value, step);
     return value;
 }
 
 __device__ inline uint32_t max_of_lanes(uint32_t value)
 {
 #if __CUDA_ARCH__ >= 800
-    return __reduce_max_sync(ALL_LANES, value);
+    return __reduce_max_sync(WHOLE_WARP, value);
 #else
-    return __shfl_sync(ALL_LANES, running_max(value), LANES - 1);
+    return __shfl_sync(WHOLE_WARP, running_max(value), WARP - 1);
 #endif
 }
 
 __device__ inline uint32_t from_last_lane(uint32_t value)
 {
-    return __shfl_sync(ALL_LANES, value, LANES - 1);
+    return __shfl_sync(WHOLE_WARP, value, WARP - 1);
 }
 
-/* Copies between any alignments, as thread `rank` of `threads` (at least 16). Writes only its own
- * range, but reads whole words: up to 3 bytes before the source and 4 after it. */
-__device__ inline void copy_bytes(uint8_t *__restrict__ to, const uint8_t *__restrict__ from,
-                                  uint32_t size, uint32_t rank, uint32_t threads)
+/* As copy_bytes, but 16 bytes a store, which pays for whole blocks. It copies as thread `rank` of
+ * `threads` (at least 16). Writes only its own range, but reads whole words: up to 3 bytes before
+ * the source and 4 after it. */
+__device__ inline void copy_vectors(uint8_t *__restrict__ to, const uint8_t *__restrict__ from,
+                                    uint32_t size, uint32_t rank, uint32_t threads)
 {
     const uint32_t head = min(size, (uint32_t)(-(uintptr_t)to % sizeof(uint4)));
     const uint32_t vectors = (size - head) / sizeof(uint4), tail = head + vectors * sizeof(uint4);
