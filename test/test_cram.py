@@ -1,6 +1,8 @@
 """CRAM in every layout, on one thread and with a decoder for each slice."""
 
 import random
+import struct
+import zlib
 
 import pytest
 
@@ -74,7 +76,13 @@ def test_the_header_can_name_the_reference(bamsift, samtools, sample, cram_recor
 
 @pytest.mark.parametrize(
     "option",
-    ["decode_md=0", "filter=mapq>30", "required_fields=0x1f", "nthreads=2", "reference={}"],
+    [
+        "decode_md=0",
+        'filter=mapq>30&&library!="none"',
+        "required_fields=0x1f",
+        "nthreads=2",
+        "reference={}",
+    ],
 )
 def test_input_options_reach_every_slice(bamsift, samtools, sample, cram_records, option):
     samtools("view -o some.cram in.bam", SMALL_SLICES, "-T", sample.fasta)
@@ -106,3 +114,39 @@ def test_the_first_damaged_record_is_named(bamsift, samtools, sample, cram_recor
     )
     assert alone.startswith("bamsift view: standard input: record ")
     assert shared == alone
+
+
+def with_late_first_container(data):
+    """The first container of reads says that three billion records came before it."""
+
+    def after_number(at):
+        """The first byte's leading ones count the bytes after it."""
+        return at + 1 + 8 - (data[at] ^ 0xFF).bit_length()
+
+    def bounds(start):
+        """Where the container's count of earlier records, and its checksum, begin."""
+        places = [start + 4]
+        for _ in range(8):
+            places.append(after_number(places[-1]))
+        end = places[-1]
+        for _ in range(data[places[-2]]):
+            end = after_number(end)
+        return places[4], end
+
+    start = bounds(26)[1] + 4 + struct.unpack_from("<i", data, 26)[0]
+    count, checksum = bounds(start)
+    assert data[count] == 0
+    head = data[start:count] + struct.pack(">BI", 0xF0, 3 * 10**9) + data[count + 1 : checksum]
+    return data[:start] + head + struct.pack("<I", zlib.crc32(head)) + data[checksum + 4 :]
+
+
+def test_billions_of_earlier_records(bamsift, samtools, sample, cram_records):
+    data = with_late_first_container((bamsift.folder / "in.cram").read_bytes())
+    assert bamsift.text("flagstat -@3", stdin=data) == samtools.text("flagstat in.bam")
+
+
+def test_a_missing_reference_is_one_line(bamsift, samtools, sample, cram_records):
+    header = samtools.text("view -H in.cram").replace(str(sample.fasta), "moved.fa")
+    (bamsift.folder / "header.sam").write_text(header)
+    samtools("reheader --no-PG --in-place header.sam in.cram")
+    assert "--reference" in bamsift.fails("view -@3 -o out.sam in.cram")

@@ -17,7 +17,8 @@ static _Thread_local struct line unfinished, own_error;
 static struct line first_error;
 static pthread_mutex_t first_error_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* An error is kept for htslib_cause. A missing EOF block is an error of ours, or was allowed. */
+/* An error is kept for htslib_cause, and the blank line after some is dropped. A missing EOF block
+ * is an error of ours, or was allowed. */
 static void handle_line(const struct line *line)
 {
     const char *text = strstr(line->text, "] ");
@@ -30,7 +31,8 @@ static void handle_line(const struct line *line)
         if (!first_error.length)
             first_error = own_error;
         pthread_mutex_unlock(&first_error_lock);
-    } else if (strncmp(line->text, "[W::", 4) != 0 || !strstr(line->text, "EOF marker")) {
+    } else if (line->length > 1 &&
+               (strncmp(line->text, "[W::", 4) != 0 || !strstr(line->text, "EOF marker"))) {
         fputs(line->text, real_stderr);
     }
 }

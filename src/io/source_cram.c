@@ -11,8 +11,7 @@ int limit_cram_fields(htsFile *file, int fields)
     return fields ? hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, fields) : 0;
 }
 
-/* When htslib follows an @SQ UR, it rebuilds its table of references under a lock of one decoder.
- */
+/* To follow an @SQ UR, htslib rebuilds its table of references under one decoder's lock. */
 static bool may_follow_locations(const struct source *source)
 {
     const struct source_options *options = source->options;
@@ -44,7 +43,8 @@ int prepare_cram(struct source *source, bool whole, struct error *error)
     if (drop_remote_references(cram_fd_get_header(file->fp.cram)) ||
         limit_cram_fields(file, options->cram_fields | placing))
         return fail(error, "%s: %s", source->name, htslib_cause());
-    if (threads > 1 && whole && cram_major_vers(file->fp.cram) == 3 &&
+    /* htslib's filters are not safe on several threads. */
+    if (threads > 1 && whole && !file->filter && cram_major_vers(file->fp.cram) == 3 &&
         !may_follow_locations(source))
         return open_slices(source, threads, error);
     if (threads > 1 && hts_set_threads(file, threads))

@@ -121,6 +121,17 @@ static int next_container(struct source *source, struct error *cause)
     return 0;
 }
 
+/* cram_store_container would need no stream, but it spoils a count of records past 2^31. */
+static int put_container_head(cram_fd *input, cram_container *container, hFILE *to,
+                              struct error *cause)
+{
+    hFILE *own = cram_fd_get_fp(input);
+    cram_fd_set_fp(input, to);
+    int status = cram_write_container(input, container);
+    cram_fd_set_fp(input, own);
+    return status ? fail(cause, "%s", htslib_cause()) : 0;
+}
+
 /* Writes a CRAM file that holds the next slice alone. */
 static int write_slice(struct source *source, hFILE *to, struct error *cause)
 {
@@ -131,13 +142,8 @@ static int write_slice(struct source *source, hFILE *to, struct error *cause)
     int32_t *landmarks = cram_container_get_landmarks(container, &n_landmarks);
     cram_container_set_landmarks(container, MIN_OF(n_landmarks, 1), landmarks);
     cram_container_set_length(container, coding_size + size);
-
-    _Alignas(int32_t) char head[128];
-    int head_size = sizeof head;
-    if (cram_store_container(source->file->fp.cram, container, head, &head_size))
-        return fail(cause, "%s", htslib_cause());
     return put(to, EMPTY_CRAM, sizeof EMPTY_CRAM - 1, cause) ||
-           put(to, head, (size_t)head_size, cause) ||
+           put_container_head(source->file->fp.cram, container, to, cause) ||
            (number ? put(to, slices->coding.s, slices->coding.l, cause)
                    : move_input(source, coding_size, to, &slices->coding, cause)) ||
            move_input(source, size, to, NULL, cause);
@@ -185,8 +191,7 @@ static int open_decoder(struct source *source, struct job *job)
     return 0;
 }
 
-/* Only the reading thread opens and closes, because htslib counts the references' users unlocked.
- */
+/* Only the reading thread opens and closes, as htslib counts the references' users unlocked. */
 static void close_decoder(struct job *job)
 {
     if (!job->file)
