@@ -173,6 +173,8 @@ libbamsift_a_SOURCES = \
 	src/fastq/runs.c \
 	src/io/composition.c \
 	src/io/composition.h \
+	src/io/crai.c \
+	src/io/crai.h \
 	src/io/expression.c \
 	src/io/expression.h \
 	src/io/fasta.c \

@@ -71,7 +71,9 @@ def test_unsorted_slices_come_in_order_from_a_pipe(bamsift, samtools, sample, cr
 
 def test_the_header_can_name_the_reference(bamsift, samtools, sample, cram_records):
     samtools("view -o some.cram in.bam", SMALL_SLICES, "-T", sample.fasta)
-    assert bamsift.lines("view -@3 -x MD -x NM some.cram") == cram_records("some.cram")
+    for search_path in ("", str(bamsift.folder)):
+        lines = bamsift.lines("view -@3 -x MD -x NM some.cram", REF_PATH=search_path)
+        assert lines == cram_records("some.cram")
 
 
 @pytest.mark.parametrize(
@@ -145,8 +147,10 @@ def test_billions_of_earlier_records(bamsift, samtools, sample, cram_records):
     assert bamsift.text("flagstat -@3", stdin=data) == samtools.text("flagstat in.bam")
 
 
-def test_a_missing_reference_is_one_line(bamsift, samtools, sample, cram_records):
+def test_a_missing_reference_is_named_without_blank_lines(bamsift, samtools, sample, cram_records):
     header = samtools.text("view -H in.cram").replace(str(sample.fasta), "moved.fa")
     (bamsift.folder / "header.sam").write_text(header)
     samtools("reheader --no-PG --in-place header.sam in.cram")
-    assert "--reference" in bamsift.fails("view -@3 -o out.sam in.cram")
+    lines = bamsift("view -@3 in.cram", status=1).stderr.splitlines()
+    assert all(lines)
+    assert "--reference" in lines[-1]

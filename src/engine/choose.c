@@ -46,13 +46,12 @@ static bool is_bound_by_writing(const struct engine *engine)
            keeps_most(&engine->recipe.rules) && !holds_records(&engine->recipe);
 }
 
-/* The seconds that a GB takes even with the GPU: to write it, to take it from htslib, or to copy
- * it. Records that the host decodes cost more than blocks, since a GPU's batches do not stay in its
- * cache. */
+/* The seconds that a GB takes even with the GPU: to write it, or to copy it. Text costs more than
+ * blocks, since a GPU's batches do not stay in the host's cache. Decoding CRAM hides the copies. */
 static double seconds_left(const struct engine *engine)
 {
     return is_bound_by_writing(engine)             ? 0.35
-           : source_format(engine->source) == cram ? 0.2
+           : source_format(engine->source) == cram ? 0
            : source_has_blocks(engine->source)     ? 0.03
                                                    : 0.08;
 }

@@ -54,16 +54,21 @@ static int build_indexes(const char *path, const struct draft *lines, const stru
     return save_indexes(path, lines, blocks, error);
 }
 
-int fasta_index(const char *path, struct error *error)
+bool has_fasta_index(const char *path)
 {
     char index[PATH_MAX + 8];
+    snprintf(index, sizeof index, "%s.fai", path);
+    return access(index, F_OK) == 0;
+}
+
+int fasta_index(const char *path, struct error *error)
+{
     struct draft lines = {0}, blocks = {0};
     if (hisremote(path) || strstr(path, HTS_IDX_DELIM))
         return 0;
     if (access(path, R_OK))
         return fail(error, "%s: %s", path, strerror(errno));
-    snprintf(index, sizeof index, "%s.fai", path);
-    if (access(index, F_OK) == 0)
+    if (has_fasta_index(path))
         return 0;
     bool failed = draft_open(&lines, error) || draft_open(&blocks, error) ||
                   build_indexes(path, &lines, &blocks, error);

@@ -7,19 +7,32 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define NO_SEARCH_PATH "/nonexistent"
+
 void htslib_prepare(void)
 {
     /* Before 1.22, htslib downloads CRAM references when REF_PATH is unset or empty. */
     const char *search_path = getenv("REF_PATH");
     if (!search_path || !*search_path)
-        setenv("REF_PATH", "/nonexistent", 1);
+        setenv("REF_PATH", NO_SEARCH_PATH, 1);
     catch_htslib_errors();
+}
+
+bool htslib_searches_by_checksum(void)
+{
+    const char *search_path = getenv("REF_PATH"), *cache = getenv("REF_CACHE");
+    return (search_path && strcmp(search_path, NO_SEARCH_PATH) != 0) || (cache && *cache);
+}
+
+const char *path_of_location(const char *location)
+{
+    return location + (strncmp(location, "file:", 5) == 0 ? 5 : 0);
 }
 
 /* A URL may also stand after a local name, as that of its index. */
 static bool may_be_remote(const char *location)
 {
-    location += strncmp(location, "file:", 5) == 0 ? 5 : 0;
+    location = path_of_location(location);
     return hisremote(location) || strstr(location, "://") || strstr(location, HTS_IDX_DELIM);
 }
 

@@ -10,6 +10,11 @@
 /* Call once, before any thread starts. */
 void htslib_prepare(void);
 
+/* Whether the user has given places to look for a CRAM's references before its @SQ UR. */
+bool htslib_searches_by_checksum(void);
+/* The file that htslib opens for an @SQ UR. */
+const char *path_of_location(const char *location);
+
 /* htslib follows a remote @SQ UR for any contig that the FASTA lacks. */
 CHECKED int drop_remote_references(sam_hdr_t *header);
 

@@ -1,5 +1,6 @@
 #include "io/index_files.h"
 
+#include <htslib/hfile.h>
 #include <sys/stat.h>
 
 #include "io/file_names.h"
@@ -36,4 +37,17 @@ hts_idx_t *source_load_index(const struct source *source)
             chosen = bai.path;
     }
     return sam_index_load3(source->file, input, chosen, HTS_IDX_SILENT_FAIL);
+}
+
+int source_load_crai(const struct source *source, struct crai *index, struct error *error)
+{
+    const char *input = source->options->path, *chosen = source->options->index_path;
+    struct index_file local;
+    kstring_t usual = KS_INITIALIZE;
+    if (!chosen)
+        chosen = find_first(input, "crai", &local) ? local.path
+                                                   : haddextension(&usual, input, 0, ".crai");
+    int status = chosen ? crai_read(chosen, index, error) : fail_memory(error);
+    ks_free(&usual);
+    return status;
 }

@@ -140,11 +140,13 @@ int open_one(const struct source_options *options, struct team *team, struct sou
         return -1;
     if (format == bam   ? prepare_bam(source, error)
         : format == sam ? prepare_sam(source, error)
-                        : prepare_cram(source, !reads_regions(options), error))
+                        : prepare_cram(source, error))
         return -1;
     if (shard_is_stretch(source))
         return open_shard(source, error);
-    return reads_regions(options) ? open_regions(source, error) : 0;
+    if (reads_regions(options))
+        return open_regions(source, error);
+    return format == cram ? open_whole_cram(source, error) : 0;
 }
 
 int source_open(const struct source_options *options, struct team *team, struct source **opened,
@@ -168,9 +170,10 @@ void source_close(struct source *source)
     if (source->descriptor >= 0)
         close(source->descriptor);
     fastq_close(source->fastq);
+    close_slices(source->slices);
+    free(source->visits.list);
     close_regions(source->query);
     close_several(source->several);
-    close_slices(source->slices);
     if (source->file)
         hts_close(source->file);
     sam_hdr_destroy(source->header);

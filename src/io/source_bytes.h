@@ -3,8 +3,19 @@
 #define BAMSIFT_IO_SOURCE_BYTES_H
 
 #include "base/copies.h"
+#include "io/crai.h"
 #include "io/source.h"
 #include "record/regions.h"
+
+/* The containers of a CRAM that are read for regions, in turn. */
+struct visits {
+    struct visit {
+        int64_t container;
+        struct regions asked;
+    } * list;
+    size_t count, capacity, n_made;
+    uint64_t n_bases; /* of the contigs that they lie on */
+};
 
 struct source {
     const struct source_options *options;
@@ -24,7 +35,8 @@ struct source {
     bool drained; /* nothing is left but what is in `ahead` */
 
     bam1_t *record;        /* set when htslib hands over the records one by one */
-    struct slices *slices; /* set when CRAM is decoded a slice a thread */
+    struct slices *slices; /* set when CRAM is decoded a slice at a time */
+    struct visits visits;
     uint64_t n_decoded, n_lines;
     double packed_share; /* of the last chunk's inflated size */
     bool after_eof_block;
@@ -68,12 +80,17 @@ CHECKED int source_missing_eof(const struct source *source, struct error *error)
 CHECKED int fail_decoding(const struct source *source, const char *cause, bool by_htslib,
                           struct error *error);
 
-/* `whole` unless regions will be read. */
-CHECKED int prepare_cram(struct source *source, bool whole, struct error *error);
-/* `fields` is 0 for all. */
-CHECKED int limit_cram_fields(htsFile *file, int fields);
+CHECKED int prepare_cram(struct source *source, struct error *error);
+CHECKED int open_whole_cram(struct source *source, struct error *error);
+/* Adds to the visits, after all of which comes open_cram_regions. */
+CHECKED int visit_containers(struct source *source, const struct crai *index, struct regions asked,
+                             struct error *error);
+CHECKED int open_cram_regions(struct source *source, struct error *error);
+/* For any handle that decodes the source's records. */
+CHECKED int limit_cram_fields(const struct source *source, htsFile *file);
 CHECKED int check_cram_end(const struct source *source, struct error *error);
 
+/* With one thread, the reading thread decodes, on the input's own handle. */
 CHECKED int open_slices(struct source *source, int threads, struct error *error);
 /* Gives BAM records, cut anywhere: `wanted` bytes, or fewer at the end. */
 CHECKED int read_slices(struct source *source, uint8_t *to, size_t wanted, size_t *got,
@@ -81,6 +98,8 @@ CHECKED int read_slices(struct source *source, uint8_t *to, size_t wanted, size_
 void close_slices(struct slices *slices);
 
 CHECKED int open_regions(struct source *source, struct error *error);
+/* `asked` may also be one span whose contig is HTS_IDX_START or HTS_IDX_NOCOOR. */
+bool asks_for(const struct regions *asked, int32_t contig, int64_t start, int64_t end);
 /* Returns as sam_read1 does. */
 int read_region_record(struct source *source);
 uint64_t weigh_regions(const struct source *source);

@@ -1,5 +1,5 @@
 /* Regions, read through the index. For a local BAM file htslib only says where to look, so that
- * all threads can inflate. Otherwise it reads the records too. */
+ * all threads can inflate. For SAM and a BAM's URL it reads the records too. */
 #include <htslib/bgzf.h>
 
 #include "io/htslib.h"
@@ -128,19 +128,24 @@ static hts_itr_t *iterate_over(const struct source *source, const struct regions
                  : NULL;
 }
 
+/* False once all have been read. */
+static bool ask_next(struct query *query)
+{
+    uint32_t first = (uint32_t)(query->asked.spans - query->spans) + query->asked.count;
+    if (first < query->n_spans)
+        query->asked =
+            (struct regions){query->spans + first, first < query->n_merged ? query->n_merged : 1};
+    return first < query->n_spans;
+}
+
 /* Leaves no iterator once all have been read. */
 static int begin_next_regions(struct source *source, struct error *error)
 {
     struct query *query = source->query;
-    uint32_t first = (uint32_t)(query->asked.spans - query->spans) + query->asked.count;
     hts_itr_destroy(query->iterator);
     query->iterator = NULL;
     query->next_stretch = 0;
-    if (first == query->n_spans)
-        return 0;
-    query->asked =
-        (struct regions){query->spans + first, first < query->n_merged ? query->n_merged : 1};
-    if (!(query->iterator = iterate_over(source, &query->asked)))
+    if (ask_next(query) && !(query->iterator = iterate_over(source, &query->asked)))
         return fail(error, "%s: cannot search the index: %s", source->name, htslib_cause());
     return 0;
 }
@@ -160,19 +165,24 @@ static bool take_stretch(struct query *query, uint64_t *from, uint64_t *until)
     return true;
 }
 
+bool asks_for(const struct regions *asked, int32_t contig, int64_t start, int64_t end)
+{
+    if (asked->spans->contig < 0)
+        return asked->spans->contig == HTS_IDX_START || contig < 0;
+    return contig >= 0 && find_span(asked, contig, start, end);
+}
+
 /* Returns whether the record is wanted, and stops the reading once it has gone past the regions. */
 static bool sift_record(struct query *query, const uint8_t *record)
 {
     const struct span *last = &query->asked.spans[query->asked.count - 1];
     struct record r = record_view(record);
-    if (last->contig < 0)
-        return last->contig == HTS_IDX_START || r.contig < 0;
-    if ((uint32_t)r.contig > (uint32_t)last->contig ||
-        (r.contig == last->contig && r.position >= (int64_t)last->end)) {
+    if (last->contig >= 0 && ((uint32_t)r.contig > (uint32_t)last->contig ||
+                              (r.contig == last->contig && r.position >= (int64_t)last->end))) {
         query->iterator->finished = true;
         query->reading = false;
     }
-    return record_overlaps(&r, &query->asked);
+    return asks_for(&query->asked, r.contig, r.position, record_end_position(&r));
 }
 
 static int pick_from_blocks(struct source *source, const uint8_t **record, struct error *error)
@@ -210,7 +220,8 @@ int read_region_record(struct source *source)
         int status = sam_itr_next(source->file, query->iterator, into);
         if (status != -1)
             return status;
-        if (begin_next_regions(source, &cause))
+        /* Before 1.22, htslib takes a seek that fails for the region's end. */
+        if (source->file->fp.bgzf->errcode || begin_next_regions(source, &cause))
             return -2;
     }
     return -1;
@@ -238,16 +249,36 @@ uint64_t weigh_regions(const struct source *source)
     return MIN_OF(size, file_size);
 }
 
+static int fail_index(const struct source *source, const char *cause, struct error *error)
+{
+    return fail(error, "%s: %s an index, and none could be read%s%s", source->name,
+                source->options->shard.count ? "--shard needs" : "regions need", *cause ? ": " : "",
+                cause);
+}
+
+static int visit_all_regions(struct source *source, struct error *error)
+{
+    struct crai index = {0};
+    struct error cause;
+    int status = source_load_crai(source, &index, &cause) ? fail_index(source, cause.message, error)
+                                                          : list_spans(source, error);
+    source->query->asked.spans = source->query->spans;
+    while (status == 0 && ask_next(source->query))
+        status = visit_containers(source, &index, source->query->asked, error);
+    free(index.entries);
+    source->file_size = -1;
+    return status ? -1 : open_cram_regions(source, error);
+}
+
 int open_regions(struct source *source, struct error *error)
 {
-    const struct source_options *options = source->options;
     struct query *query = source->query = calloc(1, sizeof *query);
     if (!query)
         return fail_memory(error);
-    query->index = source_load_index(source);
-    if (!query->index)
-        return fail(error, "%s: %s an index, and none could be read", source->name,
-                    options->shard.count ? "--shard needs" : "regions need");
+    if (source->format == cram)
+        return visit_all_regions(source, error);
+    if (!(query->index = source_load_index(source)))
+        return fail_index(source, "", error);
     if (list_spans(source, error))
         return -1;
     query->asked.spans = query->spans;
@@ -261,7 +292,7 @@ int open_regions(struct source *source, struct error *error)
     source->kind = CHUNK_BAM;
     source->file_size = -1;
     source->ahead.l = 0;
-    return source->record || (source->record = bam_init1()) ? 0 : fail_memory(error);
+    return (source->record = bam_init1()) ? 0 : fail_memory(error);
 }
 
 void close_regions(struct query *query)

@@ -1,10 +1,9 @@
-/* CRAM, with a decoder for each slice. htslib's own threads leave the making of every record to
- * the one that reads, which is the limit from about five threads on. */
+/* CRAM, a slice at a time, with a decoder for each. htslib's own threads leave the making of every
+ * record to the one that reads, which is the limit from about five threads on. */
 #include <errno.h>
 #include <htslib/cram.h>
 #include <htslib/hfile.h>
 #include <htslib/thread_pool.h>
-#include <unistd.h>
 
 #include "io/htslib.h"
 #include "io/source_bytes.h"
@@ -22,6 +21,7 @@ static const char EMPTY_CRAM[] = "CRAM\3\0"
 struct job {
     sam_hdr_t *header;
     htsFile *file; /* in memory, with one slice; it borrows the input's header and references */
+    const struct regions *asked; /* NULL for all records */
     kstring_t records;
     uint64_t n_records;
     bool failed, refused; /* the second if it was htslib that failed */
@@ -29,7 +29,7 @@ struct job {
 };
 
 struct slices {
-    hts_tpool *pool;
+    hts_tpool *pool;          /* NULL if the reading thread decodes */
     hts_tpool_process *queue; /* gives the jobs back in order */
     uint64_t n_begun, n_ended;
     bool all_begun;
@@ -52,6 +52,11 @@ static int note_refusal(struct job *job)
     return fail(&job->cause, "%s", htslib_cause());
 }
 
+static bool is_asked_for(const struct job *job, const bam1_t *b)
+{
+    return !job->asked || asks_for(job->asked, b->core.tid, b->core.pos, bam_endpos(b));
+}
+
 static void *decode_slice(void *argument)
 {
     struct job *job = argument;
@@ -60,11 +65,12 @@ static void *decode_slice(void *argument)
     uint64_t n_records = 0;
     bam1_t *b = bam_init1();
     int status = b ? 0 : fail_memory(&job->cause);
-    for (errno = 0; status == 0; n_records += status == 0) {
-        int size = sam_read1(job->file, job->header, b);
-        if (size == -1)
-            break;
-        status = size < 0 ? note_refusal(job) : pack_bam1(b, &records, &job->cause);
+    errno = 0;
+    for (int size; status == 0 && (size = sam_read1(job->file, job->header, b)) != -1;) {
+        if (size < 0)
+            status = note_refusal(job);
+        else if (is_asked_for(job, b) && (status = pack_bam1(b, &records, &job->cause)) == 0)
+            n_records++;
     }
     bam_destroy1(b);
     job->records = records;
@@ -97,14 +103,28 @@ static int move_input(struct source *source, int32_t size, hFILE *to, kstring_t 
 }
 
 /* Leaves no container at the input's end. */
-static int next_container(struct source *source, struct error *cause)
+static int read_container(struct source *source, struct error *cause)
 {
-    struct slices *slices = source->slices;
+    struct visits *visits = &source->visits;
     cram_fd *input = source->file->fp.cram;
-    cram_free_container(slices->container);
+    cram_container **container = &source->slices->container;
+    cram_free_container(*container);
+    *container = NULL;
     errno = 0;
-    if (!(slices->container = cram_read_container(input)))
-        return cram_eof(input) ? 0 : fail(cause, "%s", htslib_cause());
+    if (!source->query)
+        return (*container = cram_read_container(input)) || cram_eof(input)
+                   ? 0
+                   : fail(cause, "%s", htslib_cause());
+    if (visits->n_made == visits->count)
+        return 0;
+    if (cram_seek(input, visits->list[visits->n_made++].container, SEEK_SET) ||
+        !(*container = cram_read_container(input)))
+        return fail(cause, "cannot read on where the index says: %s", htslib_cause());
+    return 0;
+}
+
+static int begin_container(struct slices *slices, struct error *cause)
+{
     int32_t n_landmarks;
     const int32_t *landmarks = cram_container_get_landmarks(slices->container, &n_landmarks);
     slices->n_dealt = 0;
@@ -132,7 +152,7 @@ static int put_container_head(cram_fd *input, cram_container *container, hFILE *
     return status ? fail(cause, "%s", htslib_cause()) : 0;
 }
 
-/* Writes a CRAM file that holds the next slice alone. */
+/* Writes a container that holds the next slice alone. */
 static int write_slice(struct source *source, hFILE *to, struct error *cause)
 {
     struct slices *slices = source->slices;
@@ -142,8 +162,7 @@ static int write_slice(struct source *source, hFILE *to, struct error *cause)
     int32_t *landmarks = cram_container_get_landmarks(container, &n_landmarks);
     cram_container_set_landmarks(container, MIN_OF(n_landmarks, 1), landmarks);
     cram_container_set_length(container, coding_size + size);
-    return put(to, EMPTY_CRAM, sizeof EMPTY_CRAM - 1, cause) ||
-           put_container_head(source->file->fp.cram, container, to, cause) ||
+    return put_container_head(source->file->fp.cram, container, to, cause) ||
            (number ? put(to, slices->coding.s, slices->coding.l, cause)
                    : move_input(source, coding_size, to, &slices->coding, cause)) ||
            move_input(source, size, to, NULL, cause);
@@ -162,23 +181,43 @@ static int apply_options(htsFile *file, const hts_opt *options)
     return 0;
 }
 
-static int open_decoder(struct source *source, struct job *job)
+/* A file in memory with the next slice. With a pool, it is a whole CRAM. */
+static hFILE *copy_slice(struct source *source, struct error *cause)
 {
     struct draft draft;
-    if (draft_open(&draft, &job->cause))
-        return -1;
+    if (draft_open(&draft, cause))
+        return NULL;
     hFILE *stream = hdopen(draft.descriptor, "r+");
     if (!stream) {
         draft_close(&draft);
-        return fail_memory(&job->cause);
-    }
-    int status = write_slice(source, stream, &job->cause);
-    /* The name is the beginning of the names that htslib makes up for reads without one. */
-    if (status || hseek(stream, 0, SEEK_SET) < 0 ||
-        !(job->file = hts_hopen(stream, source->options->path, "r"))) {
-        status = status ? -1 : fail(&job->cause, "%s", htslib_cause());
+        describe_error(cause, "%s", strerror(errno));
+    } else if (put(stream, EMPTY_CRAM, source->slices->pool ? sizeof EMPTY_CRAM - 1 : 0, cause) ||
+               write_slice(source, stream, cause) ||
+               (hseek(stream, 0, SEEK_SET) < 0 && fail(cause, "%s", strerror(errno)))) {
         hclose_abruptly(stream);
-        return status;
+        return NULL;
+    }
+    return stream;
+}
+
+static void decode_here(struct source *source, struct job *job, hFILE *slice)
+{
+    cram_fd *input = source->file->fp.cram;
+    hFILE *own = cram_fd_get_fp(input);
+    cram_fd_set_fp(input, slice);
+    job->file = source->file;
+    decode_slice(job);
+    job->file = NULL;
+    cram_fd_set_fp(input, own);
+    hclose_abruptly(slice);
+}
+
+static int decode_in_pool(struct source *source, struct job *job, hFILE *slice)
+{
+    /* The name is the beginning of the names that htslib makes up for reads without one. */
+    if (!(job->file = hts_hopen(slice, source->options->path, "r"))) {
+        hclose_abruptly(slice);
+        return fail(&job->cause, "%s", htslib_cause());
     }
     cram_fd *input = source->file->fp.cram, *own = job->file->fp.cram;
     sam_hdr_destroy(cram_fd_get_header(own));
@@ -186,7 +225,8 @@ static int open_decoder(struct source *source, struct job *job)
     cram_fd_set_version(own, cram_fd_get_version(input));
     if (apply_options(job->file, source->options->format.specific) ||
         hts_set_opt(job->file, CRAM_OPT_SHARED_REF, cram_get_refs(source->file)) ||
-        limit_cram_fields(job->file, source->options->cram_fields))
+        limit_cram_fields(source, job->file) ||
+        hts_tpool_dispatch(source->slices->pool, source->slices->queue, decode_slice, job))
         return fail(&job->cause, "%s", htslib_cause());
     return 0;
 }
@@ -201,6 +241,26 @@ static void close_decoder(struct job *job)
     job->file = NULL;
 }
 
+/* Does nothing at the input's end, where it leaves no container. */
+static int begin_job(struct source *source, struct job *job)
+{
+    struct slices *slices = source->slices;
+    if (slices->n_dealt == slices->n_slices &&
+        (read_container(source, &job->cause) ||
+         (slices->container && begin_container(slices, &job->cause))))
+        return -1;
+    if (!slices->container)
+        return 0;
+    job->asked = source->query ? &source->visits.list[source->visits.n_made - 1].asked : NULL;
+    hFILE *slice = copy_slice(source, &job->cause);
+    if (!slice)
+        return -1;
+    if (slices->pool)
+        return decode_in_pool(source, job, slice);
+    decode_here(source, job, slice);
+    return 0;
+}
+
 /* A job that cannot begin keeps its place as a failed one, so that the earliest error is told. */
 static void begin_jobs(struct source *source)
 {
@@ -208,18 +268,13 @@ static void begin_jobs(struct source *source)
     while (!slices->all_begun && slices->n_begun - slices->n_ended < (uint64_t)slices->n_jobs) {
         struct job *job = &slices->jobs[slices->n_begun % (uint64_t)slices->n_jobs];
         *job = (struct job){.header = source->header, .records = *ks_clear(&job->records)};
-        bool failed = slices->n_dealt == slices->n_slices && next_container(source, &job->cause);
-        if (!failed && !slices->container) {
-            slices->all_begun = true;
-            return;
-        }
-        if (failed || open_decoder(source, job) ||
-            (hts_tpool_dispatch(slices->pool, slices->queue, decode_slice, job) &&
-             fail_memory(&job->cause))) {
+        bool failed = begin_job(source, job);
+        if (failed) {
             close_decoder(job);
-            job->failed = slices->all_begun = true;
+            job->failed = true;
         }
-        slices->n_begun++;
+        slices->all_begun = failed || !slices->container;
+        slices->n_begun += failed || slices->container;
     }
 }
 
@@ -264,14 +319,14 @@ int read_slices(struct source *source, uint8_t *to, size_t wanted, size_t *got, 
 int open_slices(struct source *source, int threads, struct error *error)
 {
     threads = MIN_OF(threads, MOST_THREADS);
-    int n_jobs = JOBS_A_THREAD * threads;
+    int n_jobs = threads > 1 ? JOBS_A_THREAD * threads : 1;
     struct slices *slices = source->slices =
         calloc(1, sizeof *slices + (size_t)n_jobs * sizeof *slices->jobs);
     if (!slices)
         return fail_memory(error);
     slices->n_jobs = n_jobs;
-    if (!(slices->pool = hts_tpool_init(threads)) ||
-        !(slices->queue = hts_tpool_process_init(slices->pool, n_jobs, 0)))
+    if (threads > 1 && (!(slices->pool = hts_tpool_init(threads)) ||
+                        !(slices->queue = hts_tpool_process_init(slices->pool, n_jobs, 0))))
         return fail(error, "%s: %s", source->name, htslib_cause());
     return 0;
 }

@@ -1,0 +1,43 @@
+#include "io/crai.h"
+
+#include <htslib/hts.h>
+#include <stdlib.h>
+
+#include "io/lines.h"
+
+static int read_entry(void *context, char *line, struct error *error)
+{
+    enum { CONTIG, START, SPAN, CONTAINER, SLICE, SIZE, N_FIELDS };
+    struct crai *index = context;
+    int64_t fields[N_FIELDS];
+    for (int i = 0; i < N_FIELDS; i++) {
+        const char *number = line;
+        fields[i] = strtoll(number, &line, 10);
+        if (line == number || (i != CONTAINER && llabs(fields[i] / 2) > INT32_MAX))
+            return fail(error, "a CRAI index has %d numbers a line", N_FIELDS);
+    }
+    if (fields[CONTIG] < -1 || fields[CONTIG] > INT32_MAX)
+        return fail(error, "the contig's number is not valid");
+    if (hts_resize(struct crai_entry, index->count + 1, &index->capacity, &index->entries, 0))
+        return fail_memory(error);
+    /* A read that covers no base may be left out of the span. */
+    index->entries[index->count++] =
+        (struct crai_entry){(int32_t)fields[CONTIG], fields[START] - 1,
+                            fields[START] + fields[SPAN], fields[CONTAINER]};
+    return 0;
+}
+
+static int by_container(const void *a, const void *b)
+{
+    const struct crai_entry *first = a, *second = b;
+    return (first->container > second->container) - (first->container < second->container);
+}
+
+int crai_read(const char *path, struct crai *index, struct error *error)
+{
+    if (read_each_line(path, read_entry, index, error))
+        return -1;
+    if (index->count)
+        qsort(index->entries, index->count, sizeof *index->entries, by_container);
+    return 0;
+}

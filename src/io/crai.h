@@ -1,0 +1,24 @@
+/* CRAM's index. htslib's queries of it are not used, because before 1.23 they can lose reads. */
+#ifndef BAMSIFT_IO_CRAI_H
+#define BAMSIFT_IO_CRAI_H
+
+#include "base/error.h"
+#include "record/regions.h"
+
+/* A slice's reads of one contig. */
+struct crai_entry {
+    int32_t contig; /* -1 for unplaced reads */
+    int64_t start, end;
+    int64_t container; /* its offset in the file */
+};
+
+/* In the file's order. */
+struct crai {
+    struct crai_entry *entries;
+    size_t count, capacity;
+};
+
+/* The caller frees the entries, also after a failure. */
+CHECKED int crai_read(const char *path, struct crai *index, struct error *error);
+
+#endif
