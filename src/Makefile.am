@@ -224,6 +224,7 @@ libbamsift_a_SOURCES = \
 	src/io/source_several.c \
 	src/io/source_shard.c \
 	src/io/source_slices.c \
+	src/io/source_visits.c \
 	src/io/spill.c \
 	src/io/spill.h \
 	src/io/text.c \

@@ -154,3 +154,31 @@ def test_a_missing_reference_is_named_without_blank_lines(bamsift, samtools, sam
     lines = bamsift("view -@3 in.cram", status=1).stderr.splitlines()
     assert all(lines)
     assert "--reference" in lines[-1]
+
+
+def test_an_embedded_reference_outranks_the_header_s(bamsift, samtools, sample, cram_records):
+    fasta = bamsift.folder / "own.fa"
+    fasta.write_bytes(sample.fasta.read_bytes())
+    samtools("view -o some.cram in.bam", SMALL_SLICES + ",embed_ref=1", "-T", fasta)
+    wanted = cram_records("some.cram")
+    fasta.write_text("".join(f">{name}\nACGT\n" for name in sample.genome))
+    samtools("faidx own.fa")
+    assert bamsift.lines("view -@3 -x MD -x NM some.cram") == wanted
+
+
+@pytest.mark.parametrize("option", ["nthreads=2", "block_size=999", "cache_size=99999", "level=1"])
+@pytest.mark.parametrize(
+    "form", ["bam", "sam", "sam.gz", "cram,seqs_per_slice=40,slices_per_container=3"]
+)
+def test_no_option_of_htslib_loses_reads(bamsift, samtools, sample, cram_records, form, option):
+    options = f"--input-fmt-option {option} --output-fmt-option {option} -T", sample.fasta
+    index = "--write-index" * (form != "sam")
+    bamsift(f"view -h in.bam -O {form} -o some", index, *options)
+    assert cram_records("some") == cram_records("in.cram" if "cram" in form else "in.bam")
+    count = samtools.text("view -c in.bam")
+    assert bamsift.text("view -c some", *options) == count
+    assert bamsift.text("view -c", *options, stdin=(bamsift.folder / "some").read_bytes()) == count
+    if index:
+        assert bamsift.text("view -c some chr2", *options) == samtools.text(
+            "view -c -e", 'rname=="chr2"', "in.bam"
+        )

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from helpers import Bam, Record
+from helpers import Bam, Record, read_bam
 
 CONTIGS = {"a": 9000, "empty": 500, "b": 9000, "c": 300, "d": 300, "last": 100}
 LAYOUTS = [
@@ -79,18 +79,50 @@ def test_a_damaged_container_is_not_the_region_s_end(bamsift, write_cram, tmp_pa
     assert "in.cram: record " in bamsift.fails("view -o out.sam -T ref.fa in.cram a", threads)
 
 
+def edit_index(path, edit):
+    """`edit` gets, and returns, a list of six numbers for each line."""
+    lines = gzip.decompress(path.read_bytes()).splitlines()
+    entries = edit([list(map(int, line.split())) for line in lines])
+    path.write_bytes(
+        gzip.compress("".join("\t".join(map(str, e)) + "\n" for e in entries).encode())
+    )
+
+
 @pytest.mark.parametrize(
-    ("index", "cause"),
+    ("edit", "cause"),
     [
-        (b"0\t1\t9000\t99999999\t0\t9\n", "where the index says"),
-        (b"0\t1\t9000\n", "line 1: a CRAI index has 6 numbers"),
-        (b"-2\t0\t0\t900\t0\t9\n", "line 1: the contig's number"),
+        (lambda _: [], "does not end where the file does"),
+        (lambda entries: entries[:-4], "does not end where the file does"),
+        (lambda _: [[0, 1, 9000, 10**9, 0, 9]], "does not end where the file does"),
+        (lambda entries: [[0, 1, 9000, 1000, 0, 9], *entries], "where the index says"),
+        (lambda entries: [[*entries[0][:4], 7, 9], *entries], "no slice begins"),
+        (lambda _: [[0, 1, 9000]], "line 1: a CRAI index has 6 numbers"),
+        (lambda _: [[-2, 0, 0, 900, 0, 9]], "line 1: the contig's number"),
     ],
 )
-def test_a_wrong_index_is_refused(bamsift, write_cram, tmp_path, index, cause):
-    write_cram()
-    (tmp_path / "in.cram.crai").write_bytes(gzip.compress(index))
+def test_a_wrong_index_is_refused(bamsift, write_cram, tmp_path, edit, cause):
+    write_cram(LAYOUTS[1])
+    edit_index(tmp_path / "in.cram.crai", edit)
     assert cause in bamsift.fails("view -T ref.fa in.cram a")
+
+
+def test_unmapped_reads_may_lie_past_their_slice_s_span(bamsift, samtools, tmp_path):
+    """As in the indexes of samtools 1.23, for a CRAM without a reference."""
+    records = [Record(f"r{i}", 4, 0, 100 * i, seq="ACGT") for i in range(1, 7)]
+    Bam(CONTIGS, records).write(tmp_path / "in.bam")
+    samtools("view -O cram,version=3.0,no_ref=1,seqs_per_slice=3 --write-index -o in.cram in.bam")
+    edit_index(tmp_path / "in.cram.crai", lambda entries: [[*e[:2], -9, *e[3:]] for e in entries])
+    for position in (101, 301, 401, 601):
+        assert bamsift.text(f"view -c in.cram a:{position}-{position}") == "1\n"
+
+
+def test_a_shard_takes_reads_with_a_contig_and_no_position(bamsift, samtools, tmp_path):
+    records = [
+        Record(f"r{i}", 4, 0, position, seq="ACGT") for i, position in enumerate([-1] * 5 + [9])
+    ]
+    Bam(CONTIGS, records).write(tmp_path / "in.bam")
+    samtools("view -O cram,version=3.0,no_ref=1,seqs_per_slice=2 --write-index -o in.cram in.bam")
+    assert len(read_bam(bamsift("filter --shard 1/1 in.cram").stdout).records) == len(records)
 
 
 def test_the_index_is_found_by_either_name(bamsift, samtools, write_cram, tmp_path):
@@ -98,6 +130,7 @@ def test_the_index_is_found_by_either_name(bamsift, samtools, write_cram, tmp_pa
     wanted = samtools.text("view -c in.bam b")
     (tmp_path / "in.cram.crai").rename(tmp_path / "in.crai")
     assert bamsift.text("view -c in.cram b") == wanted
+    assert bamsift.text(f"view -c file://{tmp_path}/in.cram b") == wanted
     (tmp_path / "in.crai").rename(tmp_path / "other")
     assert bamsift.text("view -c -X in.cram other b") == wanted
     assert "regions need an index" in bamsift.fails("view -c in.cram b")

@@ -96,6 +96,14 @@ def bed(*_):
     return b"", seeds, b"", commands
 
 
+def crai(_, bamsift):
+    layout = "cram,version=3.0,seqs_per_slice=5,slices_per_container=2,no_ref=1"
+    bamsift(f"view -O {layout} --write-index -o in.cram sorted.bam")
+    seed = gzip.decompress((bamsift.folder / "in.cram.crai").read_bytes())
+    commands = [f"view {TO_NOWHERE} -X in.cram fuzzed {more}" for more in ("chr1:9-5000 *", "-M .")]
+    return b"", [seed, seed[:60]], b"", commands
+
+
 def mutant(*_):
     seeds = [b"1.5 2.6 0.1 0.2 ABBDAB ADC maximum\n", b"1 2e1 3 .4\nA-C\nz\nMINIMUM\r\n" * 2]
     return b"", seeds, b"", [f"mutant {QUIET} --pretty fuzzed"]
@@ -113,7 +121,7 @@ def report_json(_, bamsift):
 
 
 @pytest.mark.parametrize(
-    "target", [bgzf_framing, records, md_tags, fastq, pairs, bed, mutant, report_json]
+    "target", [bgzf_framing, records, md_tags, fastq, pairs, bed, crai, mutant, report_json]
 )
 def test_fuzz(pytestconfig, bamsift, small, tmp_path, target):
     fuzzer = pytestconfig.getoption("build").resolve() / "bamsift-fuzz"

@@ -7,9 +7,9 @@
 
 /* A slice's reads of one contig. */
 struct crai_entry {
-    int32_t contig; /* -1 for unplaced reads */
-    int64_t start, end;
-    int64_t container; /* its offset in the file */
+    int32_t contig;           /* -1 for unplaced reads */
+    int64_t start, end;       /* no read lies outside, but they may be wider than the reads */
+    int64_t container, slice; /* offsets in the file, and in the container's body */
 };
 
 /* In the file's order. */

@@ -24,6 +24,18 @@ bool htslib_searches_by_checksum(void)
     return (search_path && strcmp(search_path, NO_SEARCH_PATH) != 0) || (cache && *cache);
 }
 
+int apply_format_options(htsFile *file, const hts_opt *options, bool has_references)
+{
+    for (; options; options = options->next) {
+        hts_opt alone = *options;
+        alone.next = NULL;
+        if (alone.opt != HTS_OPT_NTHREADS && !(has_references && alone.opt == CRAM_OPT_REFERENCE) &&
+            hts_opt_apply(file, &alone))
+            return -1;
+    }
+    return 0;
+}
+
 const char *path_of_location(const char *location)
 {
     return location + (strncmp(location, "file:", 5) == 0 ? 5 : 0);

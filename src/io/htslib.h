@@ -10,6 +10,10 @@
 /* Call once, before any thread starts. */
 void htslib_prepare(void);
 
+/* All but nthreads. On an input, htslib's threads would take bytes that bamsift reads itself. On an
+ * output, a second pool crashes it. */
+CHECKED int apply_format_options(htsFile *file, const hts_opt *options, bool has_references);
+
 /* Whether the user has given places to look for a CRAM's references before its @SQ UR. */
 bool htslib_searches_by_checksum(void);
 /* The file that htslib opens for an @SQ UR. */

@@ -43,11 +43,17 @@ int source_load_crai(const struct source *source, struct crai *index, struct err
 {
     const char *input = source->options->path, *chosen = source->options->index_path;
     struct index_file local;
-    kstring_t usual = KS_INITIALIZE;
-    if (!chosen)
-        chosen = find_first(input, "crai", &local) ? local.path
-                                                   : haddextension(&usual, input, 0, ".crai");
-    int status = chosen ? crai_read(chosen, index, error) : fail_memory(error);
-    ks_free(&usual);
+    if (chosen || find_first(input, "crai", &local))
+        return crai_read(chosen ? chosen : local.path, index, error);
+    /* A URL's index can only be tried, by each name in turn. */
+    kstring_t name = KS_INITIALIZE;
+    int status = -1;
+    for (int replaces = 0; replaces < 2 && status; replaces++) {
+        struct error later;
+        status = haddextension(&name, input, replaces, ".crai")
+                     ? crai_read(name.s, index, replaces ? &later : error)
+                     : fail_memory(error);
+    }
+    ks_free(&name);
     return status;
 }

@@ -82,7 +82,7 @@ static int open_file(struct sink *sink, const struct sink_options *options, int 
     hFILE *stream = hdopen(sink->descriptor, "w");
     if (stream && !(sink->file = hts_hopen(stream, options->path, mode)))
         hclose_abruptly(stream);
-    if (!sink->file || hts_opt_apply(sink->file, options->format.specific) ||
+    if (!sink->file || apply_format_options(sink->file, options->format.specific, false) ||
         (format == cram && options->reference &&
          hts_set_fai_filename(sink->file, options->reference)) ||
         (threads > 1 && hts_set_threads(sink->file, threads)) ||

@@ -51,7 +51,7 @@ static int open_file(struct source *source, struct error *error)
         /* It has said why. */
     } else if (!(source->file = hts_hopen(stream, options->path, "r"))) {
         describe_error(error, "%s: cannot read the header: %s", source->name, htslib_cause());
-    } else if (hts_opt_apply(source->file, options->format.specific)) {
+    } else if (apply_format_options(source->file, options->format.specific, false)) {
         return fail(error, "%s: cannot apply the format's options", source->name);
     } else if (source->file->filter && format.format != cram) {
         return fail(error,

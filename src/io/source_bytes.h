@@ -2,19 +2,22 @@
 #ifndef BAMSIFT_IO_SOURCE_BYTES_H
 #define BAMSIFT_IO_SOURCE_BYTES_H
 
+#include <htslib/cram.h>
+
 #include "base/copies.h"
 #include "io/crai.h"
 #include "io/source.h"
 #include "record/regions.h"
 
-/* The containers of a CRAM that are read for regions, in turn. */
+/* The slices of a CRAM that are read for regions, in turn. */
 struct visits {
     struct visit {
-        int64_t container;
+        int64_t container, slice;
         struct regions asked;
     } * list;
     size_t count, capacity, n_made;
-    uint64_t n_bases; /* of the contigs that they lie on */
+    uint64_t n_bases; /* of their contigs, counted whenever that changes */
+    int32_t last_contig;
 };
 
 struct source {
@@ -82,10 +85,18 @@ CHECKED int fail_decoding(const struct source *source, const char *cause, bool b
 
 CHECKED int prepare_cram(struct source *source, struct error *error);
 CHECKED int open_whole_cram(struct source *source, struct error *error);
+/* NULL if none can be read there. */
+cram_container *read_container_at(const struct source *source, int64_t offset);
+/* Call before any container has been read. */
+CHECKED int check_crai_is_whole(const struct source *source, const struct crai *index,
+                                struct error *error);
 /* Adds to the visits, after all of which comes open_cram_regions. */
-CHECKED int visit_containers(struct source *source, const struct crai *index, struct regions asked,
-                             struct error *error);
+CHECKED int visit_slices(struct source *source, const struct crai *index, struct regions asked,
+                         struct error *error);
 CHECKED int open_cram_regions(struct source *source, struct error *error);
+/* Whether the slices can have decoders of their own. It may load the header's reference. */
+bool can_decode_side_by_side(const struct source *source);
+int share_of_threads(const struct source *source);
 /* For any handle that decodes the source's records. */
 CHECKED int limit_cram_fields(const struct source *source, htsFile *file);
 CHECKED int check_cram_end(const struct source *source, struct error *error);

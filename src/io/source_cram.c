@@ -1,15 +1,11 @@
-/* Setting htslib up to decode CRAM, and choosing the containers that hold regions. */
+/* Setting htslib up to decode CRAM. */
 #include <htslib/cram.h>
 #include <htslib/faidx.h>
 #include <unistd.h>
 
 #include "io/fasta_index.h"
 #include "io/htslib.h"
-#include "io/index_files.h"
 #include "io/source_bytes.h"
-
-/* Decoders side by side load whole contigs. Loading so many bases costs what a container does. */
-enum { BASES_WORTH_A_CONTAINER = 6 << 20 };
 
 int limit_cram_fields(const struct source *source, htsFile *file)
 {
@@ -38,14 +34,27 @@ static int count_locations(sam_hdr_t *header, const faidx_t *given, kstring_t *f
     return MIN_OF(count, 2);
 }
 
-static bool leaves_no_location(sam_hdr_t *header, const char *reference)
+/* htslib takes a contig's length from the FASTA, even for a CRAM that holds its own reference. */
+static bool lengths_agree(const sam_hdr_t *header, const faidx_t *given)
+{
+    for (int i = 0; i < sam_hdr_nref(header); i++) {
+        int length = faidx_seq_len(given, sam_hdr_tid2name(header, i));
+        if (length >= 0 && length != sam_hdr_tid2len(header, i))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the FASTA has the contigs that have a location, as the header describes them. */
+static bool stands_for_locations(sam_hdr_t *header, const char *reference)
 {
     kstring_t first = KS_INITIALIZE;
     faidx_t *given = fai_load3(reference, NULL, NULL, 0);
-    bool none = given && count_locations(header, given, &first) == 0;
+    bool stands =
+        given && count_locations(header, given, &first) == 0 && lengths_agree(header, given);
     ks_free(&first);
     fai_destroy(given);
-    return none;
+    return stands;
 }
 
 /* To follow an @SQ UR, htslib rebuilds its table of references under the lock of one decoder only.
@@ -58,24 +67,24 @@ static bool settle_references(const struct source *source)
     if (options->cram_fields && !(options->cram_fields & (SAM_SEQ | SAM_TLEN)))
         return true;
     if (reference)
-        return leaves_no_location(header, reference);
+        return stands_for_locations(header, reference);
     kstring_t sole = KS_INITIALIZE;
     int count = count_locations(header, NULL, &sole);
     bool settled = count == 0 || (count == 1 && !htslib_searches_by_checksum() &&
-                                  has_fasta_index(sole.s) && leaves_no_location(header, sole.s) &&
+                                  has_fasta_index(sole.s) && stands_for_locations(header, sole.s) &&
                                   hts_set_fai_filename(source->file, sole.s) == 0);
     ks_free(&sole);
     return settled;
 }
 
 /* htslib's filters are not safe on several threads. */
-static bool can_decode_side_by_side(const struct source *source)
+bool can_decode_side_by_side(const struct source *source)
 {
     int version = cram_major_vers(source->file->fp.cram);
     return (version == 2 || version == 3) && !source->file->filter && settle_references(source);
 }
 
-static int share_of_threads(const struct source *source)
+int share_of_threads(const struct source *source)
 {
     return team_size(source->team) / (source->options->n_more_paths + 1);
 }
@@ -102,38 +111,6 @@ int open_whole_cram(struct source *source, struct error *error)
         (threads > 1 && hts_set_threads(source->file, threads)))
         return fail(error, "%s: %s", source->name, htslib_cause());
     return (source->record = bam_init1()) ? 0 : fail_memory(error);
-}
-
-int visit_containers(struct source *source, const struct crai *index, struct regions asked,
-                     struct error *error)
-{
-    struct visits *visits = &source->visits;
-    const struct crai_entry *last = NULL;
-    for (size_t i = 0; i < index->count; i++) {
-        const struct crai_entry *entry = &index->entries[i];
-        if (!asks_for(&asked, entry->contig, entry->start, entry->end))
-            continue;
-        if (!last || entry->contig != last->contig)
-            visits->n_bases += (uint64_t)sam_hdr_tid2len(source->header, entry->contig);
-        if (hts_resize(struct visit, visits->count + 1, &visits->capacity, &visits->list, 0))
-            return fail_memory(error);
-        if (!last || entry->container != last->container)
-            visits->list[visits->count++] = (struct visit){entry->container, asked};
-        last = entry;
-    }
-    return 0;
-}
-
-int open_cram_regions(struct source *source, struct error *error)
-{
-    const struct visits *visits = &source->visits;
-    int threads = (int)MIN_OF((size_t)share_of_threads(source), visits->count);
-    if (threads > 1 && visits->count > visits->n_bases / BASES_WORTH_A_CONTAINER &&
-        can_decode_side_by_side(source))
-        return open_slices(source, threads, error);
-    if (limit_cram_fields(source, source->file))
-        return fail(error, "%s: %s", source->name, htslib_cause());
-    return open_slices(source, 1, error);
 }
 
 /* With threads, cram_eof forgets that the end-of-file container, which 2.1 brought, was missing. */

@@ -260,11 +260,12 @@ static int visit_all_regions(struct source *source, struct error *error)
 {
     struct crai index = {0};
     struct error cause;
-    int status = source_load_crai(source, &index, &cause) ? fail_index(source, cause.message, error)
-                                                          : list_spans(source, error);
+    int status = source_load_crai(source, &index, &cause)
+                     ? fail_index(source, cause.message, error)
+                     : check_crai_is_whole(source, &index, error) || list_spans(source, error);
     source->query->asked.spans = source->query->spans;
     while (status == 0 && ask_next(source->query))
-        status = visit_containers(source, &index, source->query->asked, error);
+        status = visit_slices(source, &index, source->query->asked, error);
     free(index.entries);
     source->file_size = -1;
     return status ? -1 : open_cram_regions(source, error);

@@ -22,6 +22,7 @@ struct job {
     sam_hdr_t *header;
     htsFile *file; /* in memory, with one slice; it borrows the input's header and references */
     const struct regions *asked; /* NULL for all records */
+    hts_pos_t least_end;         /* 1 in a shard, which also takes the reads before position 1 */
     kstring_t records;
     uint64_t n_records;
     bool failed, refused; /* the second if it was htslib that failed */
@@ -35,7 +36,8 @@ struct slices {
     bool all_begun;
 
     cram_container *container; /* being dealt out */
-    int32_t n_dealt, n_slices;
+    int32_t next_slice, end_slice;
+    int32_t n_read;   /* bytes of its body */
     int32_t *bounds;  /* of its slices, in its body */
     size_t n_bounds;  /* that there is room for */
     kstring_t coding; /* what comes before them, and tells how they are coded */
@@ -54,7 +56,8 @@ static int note_refusal(struct job *job)
 
 static bool is_asked_for(const struct job *job, const bam1_t *b)
 {
-    return !job->asked || asks_for(job->asked, b->core.tid, b->core.pos, bam_endpos(b));
+    return !job->asked ||
+           asks_for(job->asked, b->core.tid, b->core.pos, MAX_OF(bam_endpos(b), job->least_end));
 }
 
 static void *decode_slice(void *argument)
@@ -102,43 +105,53 @@ static int move_input(struct source *source, int32_t size, hFILE *to, kstring_t 
     return 0;
 }
 
-/* Leaves no container at the input's end. */
-static int read_container(struct source *source, struct error *cause)
-{
-    struct visits *visits = &source->visits;
-    cram_fd *input = source->file->fp.cram;
-    cram_container **container = &source->slices->container;
-    cram_free_container(*container);
-    *container = NULL;
-    errno = 0;
-    if (!source->query)
-        return (*container = cram_read_container(input)) || cram_eof(input)
-                   ? 0
-                   : fail(cause, "%s", htslib_cause());
-    if (visits->n_made == visits->count)
-        return 0;
-    if (cram_seek(input, visits->list[visits->n_made++].container, SEEK_SET) ||
-        !(*container = cram_read_container(input)))
-        return fail(cause, "cannot read on where the index says: %s", htslib_cause());
-    return 0;
-}
-
-static int begin_container(struct slices *slices, struct error *cause)
+static int find_slices(struct slices *slices, struct error *cause)
 {
     int32_t n_landmarks;
     const int32_t *landmarks = cram_container_get_landmarks(slices->container, &n_landmarks);
-    slices->n_dealt = 0;
-    slices->n_slices = MAX_OF(n_landmarks, 1);
+    slices->next_slice = slices->n_read = 0;
+    slices->end_slice = MAX_OF(n_landmarks, 1);
     slices->coding.l = 0;
-    if (hts_resize(int32_t, (size_t)slices->n_slices + 1, &slices->n_bounds, &slices->bounds, 0))
+    if (hts_resize(int32_t, (size_t)slices->end_slice + 1, &slices->n_bounds, &slices->bounds, 0))
         return fail_memory(cause);
-    slices->bounds[slices->n_slices] = cram_container_get_length(slices->container);
-    for (int32_t i = slices->n_slices; i--;) {
+    slices->bounds[slices->end_slice] = cram_container_get_length(slices->container);
+    for (int32_t i = slices->end_slice; i--;) {
         slices->bounds[i] = n_landmarks > 1 ? landmarks[i] : 0;
         if (slices->bounds[i] < 0 || slices->bounds[i] > slices->bounds[i + 1])
             return fail(cause, "a container's slices do not fit in its stated size");
     }
     return 0;
+}
+
+static int begin_visit(struct source *source, const struct visit *visit, struct error *cause)
+{
+    struct slices *slices = source->slices;
+    if (!(slices->container = read_container_at(source, visit->container)))
+        return fail(cause, "cannot read on where the index says: %s", htslib_cause());
+    if (find_slices(slices, cause))
+        return -1;
+    while (slices->end_slice > 1 && slices->bounds[slices->next_slice] != visit->slice)
+        if (++slices->next_slice == slices->end_slice)
+            return fail(cause, "no slice begins where the index says");
+    slices->end_slice = slices->next_slice + 1;
+    return 0;
+}
+
+/* Leaves no container at the input's end. */
+static int next_container(struct source *source, struct error *cause)
+{
+    struct slices *slices = source->slices;
+    struct visits *visits = &source->visits;
+    cram_free_container(slices->container);
+    slices->container = NULL;
+    errno = 0;
+    if (source->query)
+        return visits->n_made < visits->count
+                   ? begin_visit(source, &visits->list[visits->n_made++], cause)
+                   : 0;
+    if ((slices->container = cram_read_container(source->file->fp.cram)))
+        return find_slices(slices, cause);
+    return cram_eof(source->file->fp.cram) ? 0 : fail(cause, "%s", htslib_cause());
 }
 
 /* cram_store_container would need no stream, but it spoils a count of records past 2^31. */
@@ -157,28 +170,20 @@ static int write_slice(struct source *source, hFILE *to, struct error *cause)
 {
     struct slices *slices = source->slices;
     cram_container *container = slices->container;
-    int32_t coding_size = slices->bounds[0], number = slices->n_dealt++;
-    int32_t size = slices->bounds[number + 1] - slices->bounds[number], n_landmarks;
+    const int32_t *bounds = &slices->bounds[slices->next_slice++];
+    int32_t coding_size = slices->bounds[0], size = bounds[1] - bounds[0], n_landmarks;
     int32_t *landmarks = cram_container_get_landmarks(container, &n_landmarks);
+    int32_t n_passed = bounds[0] - MAX_OF(slices->n_read, coding_size);
+    bool has_coding = slices->n_read > 0;
+    slices->n_read = bounds[1];
     cram_container_set_landmarks(container, MIN_OF(n_landmarks, 1), landmarks);
     cram_container_set_length(container, coding_size + size);
     return put_container_head(source->file->fp.cram, container, to, cause) ||
-           (number ? put(to, slices->coding.s, slices->coding.l, cause)
-                   : move_input(source, coding_size, to, &slices->coding, cause)) ||
+           (has_coding ? put(to, slices->coding.s, slices->coding.l, cause)
+                       : move_input(source, coding_size, to, &slices->coding, cause)) ||
+           (n_passed && cram_seek(source->file->fp.cram, n_passed, SEEK_CUR) &&
+            fail(cause, "%s", strerror(errno))) ||
            move_input(source, size, to, NULL, cause);
-}
-
-/* The references are the input's, and a decoder needs no threads of its own. */
-static int apply_options(htsFile *file, const hts_opt *options)
-{
-    for (; options; options = options->next) {
-        hts_opt alone = *options;
-        alone.next = NULL;
-        if (alone.opt != CRAM_OPT_REFERENCE && alone.opt != HTS_OPT_NTHREADS &&
-            hts_opt_apply(file, &alone))
-            return -1;
-    }
-    return 0;
 }
 
 /* A file in memory with the next slice. With a pool, it is a whole CRAM. */
@@ -223,7 +228,7 @@ static int decode_in_pool(struct source *source, struct job *job, hFILE *slice)
     sam_hdr_destroy(cram_fd_get_header(own));
     cram_fd_set_header(own, cram_fd_get_header(input));
     cram_fd_set_version(own, cram_fd_get_version(input));
-    if (apply_options(job->file, source->options->format.specific) ||
+    if (apply_format_options(job->file, source->options->format.specific, true) ||
         hts_set_opt(job->file, CRAM_OPT_SHARED_REF, cram_get_refs(source->file)) ||
         limit_cram_fields(source, job->file) ||
         hts_tpool_dispatch(source->slices->pool, source->slices->queue, decode_slice, job))
@@ -245,13 +250,12 @@ static void close_decoder(struct job *job)
 static int begin_job(struct source *source, struct job *job)
 {
     struct slices *slices = source->slices;
-    if (slices->n_dealt == slices->n_slices &&
-        (read_container(source, &job->cause) ||
-         (slices->container && begin_container(slices, &job->cause))))
+    if (slices->next_slice == slices->end_slice && next_container(source, &job->cause))
         return -1;
     if (!slices->container)
         return 0;
     job->asked = source->query ? &source->visits.list[source->visits.n_made - 1].asked : NULL;
+    job->least_end = source->options->shard.count > 0;
     hFILE *slice = copy_slice(source, &job->cause);
     if (!slice)
         return -1;
