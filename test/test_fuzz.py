@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import subprocess
 
@@ -97,6 +98,11 @@ def bed(*_):
 
 
 def crai(_, bamsift):
+    # Led to a wrong place, htslib reserves what the bytes there claim, and copes with a refusal.
+    bamsift.environment["ASAN_OPTIONS"] = (
+        os.environ.get("ASAN_OPTIONS", "")
+        + ":allocator_may_return_null=1:max_allocation_size_mb=64"
+    )
     layout = "cram,version=3.0,seqs_per_slice=5,slices_per_container=2,no_ref=1"
     bamsift(f"view -O {layout} --write-index -o in.cram sorted.bam")
     seed = gzip.decompress((bamsift.folder / "in.cram.crai").read_bytes())
@@ -141,7 +147,9 @@ def test_fuzz(pytestconfig, bamsift, small, tmp_path, target):
     seconds = pytestconfig.getoption("fuzz_seconds")
     length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=300"]
     command = [fuzzer, *length, "-timeout=60", "-rss_limit_mb=4096", "-close_fd_mask=1", "corpus"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    result = subprocess.run(
+        command, cwd=tmp_path, env=bamsift.variables(), capture_output=True, check=False
+    )
     log = result.stderr.decode(errors="replace")
     assert result.returncode == 0, log[-6000:]
     assert "a run finished" in log
