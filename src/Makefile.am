@@ -215,6 +215,8 @@ libbamsift_a_SOURCES = \
 	src/io/source_bytes.c \
 	src/io/source_bytes.h \
 	src/io/source_cram.c \
+	src/io/source_cram.h \
+	src/io/source_dealer.c \
 	src/io/source_fastq.c \
 	src/io/source_reader.c \
 	src/io/source_reader.h \

@@ -15,8 +15,8 @@ enum { MAPPED_FROM = 1 << 20 };
 
 static void *allocate(struct queue *queue, size_t size)
 {
-    void *memory = size >= MAPPED_FROM ? pages_allocate(size)
-                                       : aligned_alloc(64, round_up(size, 64));
+    void *memory =
+        size >= MAPPED_FROM ? pages_allocate(size) : aligned_alloc(64, round_up(size, 64));
     queue->out_of_memory |= !memory;
     return memory;
 }

@@ -11,7 +11,7 @@
 void htslib_prepare(void);
 
 /* All but nthreads. On an input, htslib's threads would take bytes that bamsift reads itself. On an
- * output, a second pool crashes it. */
+ * output, a second pool crashes it. A file that `has_references` is given no other. */
 CHECKED int apply_format_options(htsFile *file, const hts_opt *options, bool has_references);
 
 /* Whether the user has given places to look for a CRAM's references before its @SQ UR. */

@@ -10,7 +10,7 @@
 #include "io/fasta_index.h"
 #include "io/header.h"
 #include "io/htslib.h"
-#include "io/source_bytes.h"
+#include "io/source_cram.h"
 #include "record/view.h"
 
 static bool is_standard_input(const struct source *source)

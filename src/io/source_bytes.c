@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <htslib/bgzf.h>
-#include <htslib/cram.h>
 #include <htslib/hfile.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "io/htslib.h"
+#include "io/source_cram.h"
 #include "record/bam1.h"
 
 /* One thread copies about 5 GB/s from the page cache, which a GPU outruns. */

@@ -2,19 +2,18 @@
 #ifndef BAMSIFT_IO_SOURCE_BYTES_H
 #define BAMSIFT_IO_SOURCE_BYTES_H
 
-#include <htslib/cram.h>
-
 #include "base/copies.h"
-#include "io/crai.h"
 #include "io/source.h"
 #include "record/regions.h"
 
+struct visit {
+    int64_t container, slice; /* as in struct crai_entry */
+    struct regions asked;
+};
+
 /* The slices of a CRAM that are read for regions, in turn. */
 struct visits {
-    struct visit {
-        int64_t container, slice;
-        struct regions asked;
-    } * list;
+    struct visit *list;
     size_t count, capacity, n_made;
     uint64_t n_bases; /* of their contigs, counted whenever that changes */
     int32_t last_contig;
@@ -82,31 +81,6 @@ CHECKED int source_missing_eof(const struct source *source, struct error *error)
 /* For the record after the `n_decoded` that were read well. */
 CHECKED int fail_decoding(const struct source *source, const char *cause, bool by_htslib,
                           struct error *error);
-
-CHECKED int prepare_cram(struct source *source, struct error *error);
-CHECKED int open_whole_cram(struct source *source, struct error *error);
-/* NULL if none can be read there. */
-cram_container *read_container_at(const struct source *source, int64_t offset);
-/* Call before any container has been read. */
-CHECKED int check_crai_is_whole(const struct source *source, const struct crai *index,
-                                struct error *error);
-/* Adds to the visits, after all of which comes open_cram_regions. */
-CHECKED int visit_slices(struct source *source, const struct crai *index, struct regions asked,
-                         struct error *error);
-CHECKED int open_cram_regions(struct source *source, struct error *error);
-/* Whether the slices can have decoders of their own. It may load the header's reference. */
-bool can_decode_side_by_side(const struct source *source);
-int share_of_threads(const struct source *source);
-/* For any handle that decodes the source's records. */
-CHECKED int limit_cram_fields(const struct source *source, htsFile *file);
-CHECKED int check_cram_end(const struct source *source, struct error *error);
-
-/* With one thread, the reading thread decodes, on the input's own handle. */
-CHECKED int open_slices(struct source *source, int threads, struct error *error);
-/* Gives BAM records, cut anywhere: `wanted` bytes, or fewer at the end. */
-CHECKED int read_slices(struct source *source, uint8_t *to, size_t wanted, size_t *got,
-                        struct error *error);
-void close_slices(struct slices *slices);
 
 CHECKED int open_regions(struct source *source, struct error *error);
 /* `asked` may also be one span whose contig is HTS_IDX_START or HTS_IDX_NOCOOR. */

@@ -1,11 +1,10 @@
 /* Setting htslib up to decode CRAM. */
-#include <htslib/cram.h>
 #include <htslib/faidx.h>
 #include <unistd.h>
 
 #include "io/fasta_index.h"
 #include "io/htslib.h"
-#include "io/source_bytes.h"
+#include "io/source_cram.h"
 
 int limit_cram_fields(const struct source *source, htsFile *file)
 {

@@ -5,6 +5,7 @@
 #include "io/htslib.h"
 #include "io/index_files.h"
 #include "io/region_list.h"
+#include "io/source_cram.h"
 #include "io/source_reader.h"
 #include "record/properties.h"
 

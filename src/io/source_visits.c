@@ -2,7 +2,7 @@
 #include <htslib/hfile.h>
 
 #include "io/htslib.h"
-#include "io/source_bytes.h"
+#include "io/source_cram.h"
 
 /* Decoders side by side load whole contigs. Loading so many bases costs what a slice does. */
 enum { BASES_WORTH_A_SLICE = 6 << 20 };
