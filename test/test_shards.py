@@ -71,6 +71,15 @@ def test_shards_of_other_formats(bamsift, samtools, genome, sample, tmp_path, na
         ).read_text()
 
 
+@pytest.mark.parametrize("count", [1, 3])
+def test_shards_of_a_url_take_reads_with_a_contig_and_no_position(bamsift, samtools, count):
+    records = [Record(f"r{c}{p}", 4, c, p, seq="ACGT") for c in range(3) for p in (-1, 9)]
+    path = Bam(dict.fromkeys("abc", 99), records).write(bamsift.folder / "in.bam")
+    samtools("index in.bam")
+    shards = [bamsift(f"filter --shard {i + 1}/{count} file://{path}") for i in range(count)]
+    assert [r for shard in shards for r in read_bam(shard.stdout).records] == records
+
+
 def test_gather_can_gate_what_the_rules_kept(bamsift, indexed):
     for i in (1, 2):
         bamsift(f"filter -q 5 --shard {i}/2 --qc part{i} -o /dev/null in.bam")

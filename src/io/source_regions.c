@@ -129,6 +129,14 @@ static hts_itr_t *iterate_over(const struct source *source, const struct regions
                  : NULL;
 }
 
+/* A shard also takes the reads that have a contig and no position, which no query can ask for. */
+static void begin_before_contigs(hts_itr_t *iterator)
+{
+    iterator->beg = -1;
+    for (int i = 0; i < iterator->n_reg; i++)
+        iterator->reg_list[i].intervals[0].beg = -1;
+}
+
 /* False once all have been read. */
 static bool ask_next(struct query *query)
 {
@@ -148,6 +156,8 @@ static int begin_next_regions(struct source *source, struct error *error)
     query->next_stretch = 0;
     if (ask_next(query) && !(query->iterator = iterate_over(source, &query->asked)))
         return fail(error, "%s: cannot search the index: %s", source->name, htslib_cause());
+    if (query->iterator && source->options->shard.count)
+        begin_before_contigs(query->iterator);
     return 0;
 }
 
