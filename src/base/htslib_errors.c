@@ -63,6 +63,13 @@ void catch_htslib_errors(void)
     }
 }
 
+void forget_htslib_errors(void)
+{
+    pthread_mutex_lock(&first_error_lock);
+    first_error.length = 0;
+    pthread_mutex_unlock(&first_error_lock);
+}
+
 const char *htslib_cause(void)
 {
     int number = errno;

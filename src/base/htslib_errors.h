@@ -8,5 +8,7 @@ void catch_htslib_errors(void);
 
 /* Why an htslib call has just failed: the error that it logged, or else errno's text. */
 const char *htslib_cause(void);
+/* After a failure that was got round, so that it is not given as the cause of a later one. */
+void forget_htslib_errors(void);
 
 #endif

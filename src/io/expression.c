@@ -17,7 +17,7 @@ struct expression {
     const char *text;
     sam_hdr_t *header;
     struct team *team;
-    bool takes_turns; /* htslib keeps `library` in a static buffer */
+    bool takes_turns;
     pthread_mutex_t lock;
     struct evaluator evaluators[];
 };
@@ -53,14 +53,20 @@ int check_expression(const char *text, struct error *error)
     return status;
 }
 
+/* htslib keeps `library` in a static buffer. */
+bool expression_takes_turns(const char *text)
+{
+    return strstr(text, "library") != NULL;
+}
+
 struct expression *expression_new(const char *text, const sam_hdr_t *header, struct team *team)
 {
     struct expression *expression =
         calloc(1, sizeof *expression + (size_t)team_size(team) * sizeof(struct evaluator));
     if (!expression)
         return NULL;
-    *expression = (struct expression){text, sam_hdr_dup(header), team,
-                                      strstr(text, "library") != NULL, PTHREAD_MUTEX_INITIALIZER};
+    *expression = (struct expression){text, sam_hdr_dup(header), team, expression_takes_turns(text),
+                                      PTHREAD_MUTEX_INITIALIZER};
     if (expression->header)
         return expression;
     free(expression);

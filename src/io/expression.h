@@ -7,6 +7,8 @@
 
 /* Tries the expression on an empty record, since htslib parses only as it evaluates. */
 CHECKED int check_expression(const char *text, struct error *error);
+/* Whether only one thread at a time may evaluate it. */
+bool expression_takes_turns(const char *text);
 
 struct expression;
 

@@ -54,7 +54,7 @@ static int build_indexes(const char *path, const struct draft *lines, const stru
     return save_indexes(path, lines, blocks, error);
 }
 
-bool has_fasta_index(const char *path)
+static bool has_fasta_index(const char *path)
 {
     char index[PATH_MAX + 8];
     snprintf(index, sizeof index, "%s.fai", path);

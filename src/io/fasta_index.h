@@ -2,11 +2,7 @@
 #ifndef BAMSIFT_IO_FASTA_INDEX_H
 #define BAMSIFT_IO_FASTA_INDEX_H
 
-#include <stdbool.h>
-
 #include "base/error.h"
-
-bool has_fasta_index(const char *path);
 
 /* Does nothing if the file has its .fai. Call it before htslib opens the reference: htslib writes
  * an index in place, where a part of one misleads jobs that run now and all that run later. */

@@ -7,21 +7,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define NO_SEARCH_PATH "/nonexistent"
-
 void htslib_prepare(void)
 {
     /* Before 1.22, htslib downloads CRAM references when REF_PATH is unset or empty. */
     const char *search_path = getenv("REF_PATH");
     if (!search_path || !*search_path)
-        setenv("REF_PATH", NO_SEARCH_PATH, 1);
+        setenv("REF_PATH", "/nonexistent", 1);
     catch_htslib_errors();
-}
-
-bool htslib_searches_by_checksum(void)
-{
-    const char *search_path = getenv("REF_PATH"), *cache = getenv("REF_CACHE");
-    return (search_path && strcmp(search_path, NO_SEARCH_PATH) != 0) || (cache && *cache);
 }
 
 int apply_format_options(htsFile *file, const hts_opt *options, bool has_references)
@@ -36,36 +28,40 @@ int apply_format_options(htsFile *file, const hts_opt *options, bool has_referen
     return 0;
 }
 
-const char *path_of_location(const char *location)
+const hts_opt *find_format_option(const hts_opt *options, enum hts_fmt_option wanted)
 {
-    return location + (strncmp(location, "file:", 5) == 0 ? 5 : 0);
+    const hts_opt *last = NULL;
+    for (; options; options = options->next)
+        last = options->opt == wanted ? options : last;
+    return last;
 }
 
 /* A URL may also stand after a local name, as that of its index. */
 static bool may_be_remote(const char *location)
 {
-    location = path_of_location(location);
+    location += strncmp(location, "file:", 5) == 0 ? 5 : 0;
     return hisremote(location) || strstr(location, "://") || strstr(location, HTS_IDX_DELIM);
 }
 
 /* A line may have several. */
-static int drop_remote_locations(sam_hdr_t *header, int contig, kstring_t *location)
+static int drop_locations_of(sam_hdr_t *header, int contig, enum locations which,
+                             kstring_t *location)
 {
     for (;;) {
         int found = sam_hdr_find_tag_pos(header, "SQ", contig, "UR", location);
-        if (found || !may_be_remote(ks_c_str(location)))
+        if (found || (which == REMOTE_LOCATIONS && !may_be_remote(ks_c_str(location))))
             return found < -1 ? -1 : 0;
         if (sam_hdr_remove_tag_id(header, "SQ", "SN", sam_hdr_tid2name(header, contig), "UR") <= 0)
             return -1;
     }
 }
 
-int drop_remote_references(sam_hdr_t *header)
+int drop_locations(sam_hdr_t *header, enum locations which)
 {
     kstring_t location = KS_INITIALIZE;
     int status = 0;
     for (int i = 0; i < sam_hdr_nref(header) && status == 0; i++)
-        status = drop_remote_locations(header, i, &location);
+        status = drop_locations_of(header, i, which, &location);
     ks_free(&location);
     return status;
 }

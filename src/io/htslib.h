@@ -13,14 +13,12 @@ void htslib_prepare(void);
 /* All but nthreads. On an input, htslib's threads would take bytes that bamsift reads itself. On an
  * output, a second pool crashes it. A file that `has_references` is given no other. */
 CHECKED int apply_format_options(htsFile *file, const hts_opt *options, bool has_references);
+/* The one that takes effect, or NULL. */
+const hts_opt *find_format_option(const hts_opt *options, enum hts_fmt_option wanted);
 
-/* Whether the user has given places to look for a CRAM's references before its @SQ UR. */
-bool htslib_searches_by_checksum(void);
-/* The file that htslib opens for an @SQ UR. */
-const char *path_of_location(const char *location);
-
-/* htslib follows a remote @SQ UR for any contig that the FASTA lacks. */
-CHECKED int drop_remote_references(sam_hdr_t *header);
+/* Removes @SQ UR fields, which htslib follows for any contig that it finds nowhere else. */
+enum locations { REMOTE_LOCATIONS, ALL_LOCATIONS };
+CHECKED int drop_locations(sam_hdr_t *header, enum locations which);
 
 /* htslib waits for the disk whenever it flushes or closes a file, which can take longer than the
  * whole run. So what it has to write goes to a file in memory, and is copied from there. */

@@ -59,7 +59,7 @@ static int make_header(struct sink *sink, const struct sink_options *options,
 {
     sink->header = sam_hdr_dup(header);
     if (!sink->header || (order.by && set_order(sink->header, order)) ||
-        (options->format.format == cram && drop_remote_references(sink->header)) ||
+        (options->format.format == cram && drop_locations(sink->header, REMOTE_LOCATIONS)) ||
         (options->command && sam_hdr_add_pg(sink->header, PACKAGE, "VN", PACKAGE_VERSION, "CL",
                                             options->command, NULL)))
         return fail(error, "cannot update the header: %s", htslib_cause());

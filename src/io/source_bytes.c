@@ -69,7 +69,9 @@ static int decode_records(struct source *source, kstring_t *out, size_t wanted, 
             return fail_decoding(source, status < 0 ? htslib_cause() : cause.message, status < 0,
                                  error);
     }
-    return source->drained && source->file->is_cram ? check_cram_end(source, error) : 0;
+    return source->drained && source->file->is_cram
+               ? check_cram_end(source, cram_container_is_empty(source->file->fp.cram), error)
+               : 0;
 }
 
 static int read_stream(struct source *source, uint8_t *to, size_t wanted, size_t *got,

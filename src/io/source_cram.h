@@ -10,12 +10,15 @@
 /* source_cram.c */
 CHECKED int prepare_cram(struct source *source, struct error *error);
 CHECKED int open_whole_cram(struct source *source, struct error *error);
-/* Whether the slices can have decoders of their own. It may load the header's reference. */
+/* Whether the slices can have decoders of their own. */
 bool can_decode_side_by_side(const struct source *source);
+/* Whether decoding may open a file that an @SQ UR names. */
+bool may_follow_locations(const struct source *source);
 int share_of_threads(const struct source *source);
 /* For any handle that decodes the source's records. */
 CHECKED int limit_cram_fields(const struct source *source, htsFile *file);
-CHECKED int check_cram_end(const struct source *source, struct error *error);
+CHECKED int check_cram_end(const struct source *source, bool after_empty_container,
+                           struct error *error);
 
 /* source_visits.c */
 /* NULL if none can be read there. */
@@ -31,6 +34,7 @@ CHECKED int open_cram_regions(struct source *source, struct error *error);
 /* source_dealer.c */
 struct dealer {
     cram_container *container; /* being dealt out */
+    bool was_empty;            /* the last that was read, as the one that ends a file is */
     int32_t next_slice, end_slice;
     int32_t n_read;   /* bytes of its body */
     int32_t *bounds;  /* of its slices, in its body */
@@ -41,6 +45,8 @@ struct dealer {
 /* Gives a container with the next slice alone, or NULL at the end. The caller closes it. */
 CHECKED int deal_slice(struct source *source, struct dealer *dealer, bool as_whole_file,
                        hFILE **slice, struct error *cause);
+/* Takes a slice that was dealt as a whole file back to its container. */
+CHECKED int rewind_slice(hFILE *slice);
 void dealer_free(struct dealer *dealer);
 
 /* source_slices.c */

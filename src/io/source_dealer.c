@@ -79,9 +79,11 @@ static int next_container(struct source *source, struct dealer *dealer, struct e
         return visits->n_made < visits->count
                    ? begin_visit(source, dealer, &visits->list[visits->n_made++], cause)
                    : 0;
-    if ((dealer->container = cram_read_container(source->file->fp.cram)))
-        return find_slices(dealer, cause);
-    return cram_eof(source->file->fp.cram) ? 0 : fail(cause, "%s", htslib_cause());
+    cram_fd *input = source->file->fp.cram;
+    if (!(dealer->container = cram_read_container(input)))
+        return cram_eof(input) ? 0 : fail(cause, "%s", htslib_cause());
+    dealer->was_empty = cram_container_is_empty(input);
+    return find_slices(dealer, cause);
 }
 
 /* cram_store_container would need no stream, but it spoils a count of records past 2^31. */
@@ -139,6 +141,11 @@ int deal_slice(struct source *source, struct dealer *dealer, bool as_whole_file,
     }
     *slice = stream;
     return 0;
+}
+
+int rewind_slice(hFILE *slice)
+{
+    return hseek(slice, sizeof EMPTY_CRAM - 1, SEEK_SET) < 0 ? -1 : 0;
 }
 
 void dealer_free(struct dealer *dealer)

@@ -12,7 +12,6 @@
 enum { MOST_THREADS = 64, JOBS_A_THREAD = 2 };
 
 struct job {
-    sam_hdr_t *header;
     htsFile *file; /* in memory, with one slice; it borrows the input's header and references */
     const struct regions *asked; /* NULL for all records */
     hts_pos_t least_end;         /* 1 in a shard, which also takes the reads before position 1 */
@@ -28,6 +27,12 @@ struct slices {
     uint64_t n_begun, n_ended;
     bool all_begun;
     struct dealer dealer;
+
+    /* To follow an @SQ UR, htslib rebuilds the shared table of references under the lock of one
+     * decoder only. So the pool gets a header without any, and a slice that it refuses is decoded
+     * again, alone. */
+    bool hides_locations;
+    sam_hdr_t *bare_header; /* made when it is needed */
 
     struct job *current;
     size_t taken; /* of its records' bytes */
@@ -53,10 +58,11 @@ static void *decode_slice(void *argument)
     /* Copies, since neighbouring jobs share a cache line. */
     kstring_t records = job->records;
     uint64_t n_records = 0;
+    sam_hdr_t *header = cram_fd_get_header(job->file->fp.cram);
     bam1_t *b = bam_init1();
     int status = b ? 0 : fail_memory(&job->cause);
     errno = 0;
-    for (int size; status == 0 && (size = sam_read1(job->file, job->header, b)) != -1;) {
+    for (int size; status == 0 && (size = sam_read1(job->file, header, b)) != -1;) {
         if (size < 0)
             status = note_refusal(job);
         else if (is_asked_for(job, b) && (status = pack_bam1(b, &records, &job->cause)) == 0)
@@ -69,28 +75,46 @@ static void *decode_slice(void *argument)
     return job;
 }
 
+/* On the input's own handle, while no other decoder runs. */
 static void decode_here(struct source *source, struct job *job, hFILE *slice)
 {
+    htsFile *decoder = job->file;
     cram_fd *input = source->file->fp.cram;
     hFILE *own = cram_fd_get_fp(input);
     cram_fd_set_fp(input, slice);
     job->file = source->file;
     decode_slice(job);
-    job->file = NULL;
+    job->file = decoder;
     cram_fd_set_fp(input, own);
-    hclose_abruptly(slice);
+    /* A reference that was opened may have changed the contigs' lengths. */
+    sam_hdr_destroy(source->slices->bare_header);
+    source->slices->bare_header = NULL;
+}
+
+/* NULL on failure. */
+static sam_hdr_t *header_for_pool(const struct source *source)
+{
+    struct slices *slices = source->slices;
+    sam_hdr_t *header = cram_fd_get_header(source->file->fp.cram);
+    if (!slices->hides_locations)
+        return header;
+    if (!slices->bare_header && (slices->bare_header = sam_hdr_dup(header)) &&
+        drop_locations(slices->bare_header, ALL_LOCATIONS))
+        return NULL;
+    return slices->bare_header;
 }
 
 static int decode_in_pool(struct source *source, struct job *job, hFILE *slice)
 {
+    sam_hdr_t *header = header_for_pool(source);
     /* The name is the beginning of the names that htslib makes up for reads without one. */
-    if (!(job->file = hts_hopen(slice, source->options->path, "r"))) {
+    if (!header || !(job->file = hts_hopen(slice, source->options->path, "r"))) {
         hclose_abruptly(slice);
         return fail(&job->cause, "%s", htslib_cause());
     }
     cram_fd *input = source->file->fp.cram, *own = job->file->fp.cram;
     sam_hdr_destroy(cram_fd_get_header(own));
-    cram_fd_set_header(own, cram_fd_get_header(input));
+    cram_fd_set_header(own, header);
     cram_fd_set_version(own, cram_fd_get_version(input));
     if (apply_format_options(job->file, source->options->format.specific, true) ||
         hts_set_opt(job->file, CRAM_OPT_SHARED_REF, cram_get_refs(source->file)) ||
@@ -110,14 +134,23 @@ static void close_decoder(struct job *job)
     job->file = NULL;
 }
 
+/* Without a reference the first slice is likely to need a UR, which then serves the rest. */
+static bool next_goes_to_pool(const struct source *source)
+{
+    const struct slices *slices = source->slices;
+    bool has_reference = source->options->reference || source->file->fn_aux;
+    return slices->pool && (slices->n_begun || !slices->hides_locations || has_reference);
+}
+
 static int begin_job(struct source *source, struct job *job, hFILE *slice)
 {
     job->asked = source->query ? &source->visits.list[source->visits.n_made - 1].asked : NULL;
     job->least_end = source->options->shard.count > 0;
-    if (source->slices->pool)
+    if (next_goes_to_pool(source))
         return decode_in_pool(source, job, slice);
     decode_here(source, job, slice);
-    return 0;
+    hclose_abruptly(slice);
+    return job->failed ? -1 : 0;
 }
 
 /* A job that cannot begin keeps its place as a failed one, so that the earliest error is told. */
@@ -126,10 +159,10 @@ static void begin_jobs(struct source *source)
     struct slices *slices = source->slices;
     while (!slices->all_begun && slices->n_begun - slices->n_ended < (uint64_t)slices->n_jobs) {
         struct job *job = &slices->jobs[slices->n_begun % (uint64_t)slices->n_jobs];
-        *job = (struct job){.header = source->header, .records = *ks_clear(&job->records)};
+        *job = (struct job){.records = *ks_clear(&job->records)};
         hFILE *slice;
         bool failed =
-            deal_slice(source, &slices->dealer, slices->pool != NULL, &slice, &job->cause) ||
+            deal_slice(source, &slices->dealer, next_goes_to_pool(source), &slice, &job->cause) ||
             (slice && begin_job(source, job, slice));
         if (failed) {
             close_decoder(job);
@@ -140,6 +173,17 @@ static void begin_jobs(struct source *source)
     }
 }
 
+static void decode_again_alone(struct source *source, struct job *job)
+{
+    hFILE *slice = cram_fd_get_fp(job->file->fp.cram);
+    if (hts_tpool_process_flush(source->slices->queue) || rewind_slice(slice))
+        return;
+    forget_htslib_errors();
+    job->records.l = 0;
+    job->refused = false;
+    decode_here(source, job, slice);
+}
+
 /* Leaves no current job at the input's end. */
 static int next_job(struct source *source, struct error *error)
 {
@@ -148,13 +192,15 @@ static int next_job(struct source *source, struct error *error)
     slices->taken = 0;
     begin_jobs(source);
     if (slices->n_ended == slices->n_begun)
-        return check_cram_end(source, error);
+        return check_cram_end(source, slices->dealer.was_empty, error);
     struct job *job = slices->current = &slices->jobs[slices->n_ended++ % (uint64_t)slices->n_jobs];
     if (job->file) {
         hts_tpool_result *result = hts_tpool_next_result_wait(slices->queue);
         if (!result)
             return fail_memory(error);
         hts_tpool_delete_result(result, 0);
+        if (job->refused && slices->hides_locations)
+            decode_again_alone(source, job);
         close_decoder(job);
     }
     source->n_decoded += job->n_records;
@@ -187,8 +233,10 @@ int open_slices(struct source *source, int threads, struct error *error)
     if (!slices)
         return fail_memory(error);
     slices->n_jobs = n_jobs;
-    if (threads > 1 && (!(slices->pool = hts_tpool_init(threads)) ||
-                        !(slices->queue = hts_tpool_process_init(slices->pool, n_jobs, 0))))
+    slices->hides_locations = threads > 1 && may_follow_locations(source);
+    if (limit_cram_fields(source, source->file) ||
+        (threads > 1 && (!(slices->pool = hts_tpool_init(threads)) ||
+                         !(slices->queue = hts_tpool_process_init(slices->pool, n_jobs, 0)))))
         return fail(error, "%s: %s", source->name, htslib_cause());
     return 0;
 }
@@ -204,6 +252,7 @@ void close_slices(struct slices *slices)
         close_decoder(&slices->jobs[i]);
         ks_free(&slices->jobs[i].records);
     }
+    sam_hdr_destroy(slices->bare_header);
     dealer_free(&slices->dealer);
     free(slices);
 }

@@ -64,10 +64,7 @@ int open_cram_regions(struct source *source, struct error *error)
 {
     const struct visits *visits = &source->visits;
     int threads = (int)MIN_OF((size_t)share_of_threads(source), visits->count);
-    if (threads > 1 && visits->count > visits->n_bases / BASES_WORTH_A_SLICE &&
-        can_decode_side_by_side(source))
-        return open_slices(source, threads, error);
-    if (limit_cram_fields(source, source->file))
-        return fail(error, "%s: %s", source->name, htslib_cause());
-    return open_slices(source, 1, error);
+    bool repays = visits->count > visits->n_bases / BASES_WORTH_A_SLICE;
+    return open_slices(source, repays && can_decode_side_by_side(source) ? MAX_OF(threads, 1) : 1,
+                       error);
 }
