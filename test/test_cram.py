@@ -69,17 +69,68 @@ def test_unsorted_slices_come_in_order_from_a_pipe(bamsift, samtools, sample, cr
     assert cram_records("out.bam") == cram_records("some.cram")
 
 
-def test_the_header_can_name_the_reference(bamsift, samtools, sample, cram_records):
-    samtools("view -o some.cram in.bam", SMALL_SLICES, "-T", sample.fasta)
-    for search_path in ("", str(bamsift.folder)):
-        lines = bamsift.lines("view -@3 -x MD -x NM some.cram", REF_PATH=search_path)
-        assert lines == cram_records("some.cram")
+def scatter_references(samtools, sample, places):
+    """Writes some.cram, with each contig in turn in one of `places`."""
+    folder, header = samtools.folder, []
+    (folder / "sums").mkdir()
+    samtools("view -o some.cram", SMALL_SLICES, "-T", sample.fasta, "in.bam")
+    for number, line in enumerate(samtools.lines("view --no-PG -H some.cram")):
+        fields = dict(field.split(":", 1) for field in line.split("\t")[1:])
+        if line.startswith("@SQ"):
+            name, place = fields["SN"], places[number % len(places)]
+            bases, path = sample.genome[name], f"{name}.fa" if place == "own" else f"{place}.fa"
+            line = line.replace(str(sample.fasta), "moved.fa" if place == "checksum" else path)
+            if place == "checksum":
+                (folder / "sums" / fields["M5"]).write_text(bases.upper())
+            else:
+                with (folder / path).open("a") as fasta:
+                    print(f">{name}\n{bases}", file=fasta)
+                samtools("faidx", path)
+        header.append(line + "\n")
+    (folder / "header.sam").write_text("".join(header))
+    samtools("reheader --no-PG --in-place header.sam some.cram")
+
+
+@pytest.mark.parametrize("places", ["shared", "own", "checksum", "checksum own", "given own"])
+def test_references_are_found_wherever_htslib_looks(
+    bamsift, samtools, sample, cram_records, places
+):
+    scatter_references(samtools, sample, places.split())
+    wanted = cram_records("in.cram")
+    command = "view -x MD -x NM some.cram" + " -T given.fa" * ("given" in places)
+    for threads in (0, 3, 31):
+        result = bamsift(command, f"-@{threads}", REF_PATH="sums")
+        assert (result.stdout.decode().splitlines(), result.stderr) == (wanted, "")
+    samtools("index some.cram")
+    samtools("index in.cram")
+    regions = list(reversed(sample.genome))
+    lines = bamsift.lines(command, "-@3", *regions, REF_PATH="sums")
+    assert lines == cram_records("in.cram", *regions)
+
+
+def test_a_checksum_s_file_outranks_the_header_s(bamsift, samtools, sample, cram_records):
+    scatter_references(samtools, sample, ["checksum"])
+    changed = (f">{name}\n{'A' * len(bases)}\n" for name, bases in sample.genome.items())
+    (bamsift.folder / "moved.fa").write_text("".join(changed))
+    samtools("faidx moved.fa")
+    command = "view -@3 -x MD -x NM some.cram"
+    assert bamsift.lines(command, REF_PATH="sums") == cram_records("in.cram")
+    assert "MD5" in bamsift.fails(command, "-o out.sam")
+
+
+def test_a_missing_end_is_noticed_after_slices_were_decoded_again(
+    bamsift, samtools, sample, cram_records
+):
+    scatter_references(samtools, sample, ["own"])
+    data = (bamsift.folder / "some.cram").read_bytes()
+    assert "end-of-file" in bamsift.fails("view -@31 -o out.sam", stdin=data[:-38])
 
 
 @pytest.mark.parametrize(
     "option",
     [
         "decode_md=0",
+        'filter=mapq>30&&rname!="chr2"',
         'filter=mapq>30&&library!="none"',
         "required_fields=0x1f",
         "nthreads=2",

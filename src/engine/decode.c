@@ -67,7 +67,7 @@ int decode_step(void *argument, struct error *error)
     struct slot *slot = argument;
     struct device *device = &slot->device;
     struct chunk *chunk = &slot->chunk;
-    if (needs_chunk_parse(chunk->kind) && chunk_parse(chunk, &slot->parsed, error))
+    if (chunk->kind == CHUNK_SAM && chunk_parse(chunk, &slot->parsed, error))
         return -1;
     uint8_t *plain = buffer_reserve(device, &slot->plain, chunk->plain_size), *faults = NULL;
     if (chunk->kind == CHUNK_BLOCKS) {

@@ -3,6 +3,7 @@
 #include <htslib/hts.h>
 #include <stdlib.h>
 
+#include "base/portable.h"
 #include "io/lines.h"
 
 static int read_entry(void *context, char *line, struct error *error)

@@ -2,8 +2,10 @@
 #ifndef BAMSIFT_IO_CRAI_H
 #define BAMSIFT_IO_CRAI_H
 
+#include <stddef.h>
+#include <stdint.h>
+
 #include "base/error.h"
-#include "record/regions.h"
 
 /* A slice's reads of one contig. */
 struct crai_entry {

@@ -248,8 +248,6 @@ int read_body(struct source *source, struct chunk *chunk, struct error *error)
     begin_chunk(chunk, source, source->kind);
     if (source->kind == CHUNK_SAM)
         return read_lines(source, chunk, error);
-    if (source->record)
-        return read_decoded(source, chunk, error);
 
     size_t taken, wanted = MIN_OF(chunk->goal, chunk->capacity);
     if (source->kind == CHUNK_BLOCKS) {
@@ -283,24 +281,5 @@ int source_read(struct source *source, struct chunk *chunk, struct error *error)
                                              : read_body)(source, chunk, error);
     }
     chunk->ends_file |= chunk->last;
-    return status;
-}
-
-static int hand_over(void *context, size_t first, size_t end, kstring_t *out, struct error *error)
-{
-    struct chunk *chunk = context;
-    kstring_t spare = *out;
-    (void)first, (void)end, (void)error;
-    *out = chunk->text;
-    chunk->text = spare;
-    return 0;
-}
-
-int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error)
-{
-    int status = chunk->kind == CHUNK_SAM
-                     ? parse_lines(chunk, records, error)
-                     : parts_make(records, chunk->source->team, 1, 1, hand_over, chunk, error);
-    chunk->plain_size = (uint32_t)parts_size(records);
     return status;
 }

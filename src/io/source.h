@@ -40,16 +40,10 @@ struct source_options {
 };
 
 enum chunk_kind {
-    CHUNK_BLOCKS,  /* BGZF blocks of BAM */
-    CHUNK_BAM,     /* BAM records, cut anywhere */
-    CHUNK_SAM,     /* whole lines */
-    CHUNK_DECODED, /* whole BAM records, from htslib */
+    CHUNK_BLOCKS, /* BGZF blocks of BAM */
+    CHUNK_BAM,    /* BAM records, cut anywhere */
+    CHUNK_SAM,    /* whole lines */
 };
-
-static inline bool needs_chunk_parse(enum chunk_kind kind)
-{
-    return kind == CHUNK_SAM || kind == CHUNK_DECODED;
-}
 
 struct chunk {
     /* The caller's part. */
@@ -61,7 +55,7 @@ struct chunk {
     const struct source *source; /* of several inputs, the one that it is from */
     enum chunk_kind kind;
     uint32_t size, n_blocks, plain_size;
-    kstring_t text; /* in place of `bytes` for the last two kinds */
+    kstring_t text; /* in place of `bytes` for CHUNK_SAM */
     uint64_t place; /* its offset in the file, or for a stream of SAM its first line's number */
     bool ends_file, last;
     /* Offsets into source_renamings, as uint32_t: none, one for all the records that end in the
@@ -107,7 +101,7 @@ void source_rewind(struct source *source);
 /* One thread at a time. */
 CHECKED int source_read(struct source *source, struct chunk *chunk, struct error *error);
 
-/* Gives the BAM records of a chunk that needs it. Any number of threads at a time. */
+/* Gives the BAM records of a CHUNK_SAM. Any number of threads at a time. */
 CHECKED int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error);
 /* Fails for the first block whose enum block_fault says so. */
 CHECKED int chunk_check_blocks(const struct chunk *chunk, const uint8_t *faults,

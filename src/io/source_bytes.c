@@ -174,6 +174,8 @@ int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken
         if (source_read_at(source, to, *taken, source->offset, error))
             return -1;
     } else {
+        if (source->record && read_ahead(source, wanted, error))
+            return -1;
         size_t got = 0, held = MIN_OF(wanted, source->ahead.l - source->ahead_start);
         if (held)
             memcpy(to, source->ahead.s + source->ahead_start, held);
@@ -187,22 +189,6 @@ int source_take(struct source *source, uint8_t *to, size_t wanted, size_t *taken
     }
     source->offset += *taken;
     return 0;
-}
-
-int read_decoded(struct source *source, struct chunk *chunk, struct error *error)
-{
-    size_t held = source->ahead.l - source->ahead_start, taken;
-    if (held) {
-        int status = source_take(source, chunk->bytes,
-                                 MIN_OF(held, MIN_OF(chunk->goal, chunk->capacity)), &taken, error);
-        chunk->size = chunk->plain_size = (uint32_t)taken;
-        return status;
-    }
-    /* One thread takes all of htslib's records, so copying them on is left to the others. */
-    chunk->kind = CHUNK_DECODED;
-    int status = decode_records(source, ks_clear(&chunk->text), chunk->goal, error);
-    chunk->last = source->drained;
-    return status;
 }
 
 int source_give_back(struct source *source, const uint8_t *bytes, size_t size, struct error *error)

@@ -110,9 +110,7 @@ uint64_t bytes_read_of_several(const struct several *several);
 void close_several(struct several *several);
 
 CHECKED int read_blocks(struct source *source, struct chunk *chunk, struct error *error);
-CHECKED int read_decoded(struct source *source, struct chunk *chunk, struct error *error);
 CHECKED int read_lines(struct source *source, struct chunk *chunk, struct error *error);
-CHECKED int parse_lines(struct chunk *chunk, struct parts *records, struct error *error);
 /* For an iterator over SAM, which is given the source in place of a record. */
 hts_readrec_func read_indexed_line;
 uint64_t count_lines(const char *text, size_t size);

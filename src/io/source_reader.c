@@ -71,14 +71,14 @@ static int refill(struct reader *reader, struct error *error)
     chunk->most_blocks =
         reader->n_refills++ < SINGLE_BLOCKS ? 1 : reader->largest_goal / SMALLEST_USUAL_BLOCK;
     if (read_body(reader->source, chunk, error) ||
-        (needs_chunk_parse(chunk->kind) && chunk_parse(chunk, &reader->parsed, error)))
+        (chunk->kind == CHUNK_SAM && chunk_parse(chunk, &reader->parsed, error)))
         return -1;
     if (ks_expand(plain, chunk->plain_size + BUFFER_PADDING) < 0)
         return fail_memory(error);
     char *to = plain->s + plain->l;
     if (chunk->kind == CHUNK_BAM)
         memcpy(to, chunk->bytes, chunk->size);
-    for (size_t i = 0; needs_chunk_parse(chunk->kind) && i < reader->parsed.count; i++)
+    for (size_t i = 0; chunk->kind == CHUNK_SAM && i < reader->parsed.count; i++)
         to = mempcpy(to, ks_c_str(&reader->parsed.part[i]), reader->parsed.part[i].l);
     if (team_try(reader->source->team, chunk->n_blocks, inflate_one, reader, error) ||
         chunk_check_blocks(chunk, reader->faults, error))

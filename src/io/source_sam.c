@@ -196,10 +196,12 @@ static int parse_share(void *context, size_t first, size_t end, kstring_t *out, 
     return status;
 }
 
-int parse_lines(struct chunk *chunk, struct parts *records, struct error *error)
+int chunk_parse(struct chunk *chunk, struct parts *records, struct error *error)
 {
     if (chunk->source->descriptor >= 0 && fetch_lines(chunk, error))
         return -1;
-    return parts_make(records, chunk->source->team, chunk->text.l, PARSE_SHARE, parse_share, chunk,
-                      error);
+    int status = parts_make(records, chunk->source->team, chunk->text.l, PARSE_SHARE, parse_share,
+                            chunk, error);
+    chunk->plain_size = (uint32_t)parts_size(records);
+    return status;
 }
