@@ -118,12 +118,13 @@ def test_a_checksum_s_file_outranks_the_header_s(bamsift, samtools, sample, cram
     assert "MD5" in bamsift.fails(command, "-o out.sam")
 
 
-def test_a_missing_end_is_noticed_after_slices_were_decoded_again(
+def test_a_cut_is_named_after_slices_were_decoded_again(
     bamsift, samtools, sample, cram_records
 ):
     scatter_references(samtools, sample, ["own"])
     data = (bamsift.folder / "some.cram").read_bytes()
     assert "end-of-file" in bamsift.fails("view -@31 -o out.sam", stdin=data[:-38])
+    assert "populate" not in bamsift.fails("view -@31 -o out.sam", stdin=data[:-30])
 
 
 @pytest.mark.parametrize(
@@ -143,6 +144,12 @@ def test_input_options_reach_every_slice(bamsift, samtools, sample, cram_records
     lines = bamsift.lines("view -@3 some.cram", *options)
     assert lines == bamsift.lines("view -@0 some.cram", *options)
     assert len(lines) == len(cram_records("some.cram", *options[:2]))
+
+
+def test_a_count_decodes_what_an_input_filter_reads(bamsift, sample, cram_records):
+    options = "--input-fmt-option filter=[NM]>0&&length(seq)>50 in.cram -T", sample.fasta
+    for threads in ("-@0", "-@3"):
+        assert int(bamsift.text("view -c", threads, *options)) == len(cram_records(*options))
 
 
 def test_damage_is_refused_or_changes_nothing(bamsift, samtools, sample, cram_records, effort):

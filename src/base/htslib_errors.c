@@ -13,6 +13,7 @@ struct line {
 
 static FILE *real_stderr;
 static _Thread_local struct line unfinished, own_error;
+static _Thread_local bool keeps_errors;
 /* The first error of any thread, for those that htslib's own threads meet. */
 static struct line first_error;
 static pthread_mutex_t first_error_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -28,7 +29,7 @@ static void handle_line(const struct line *line)
         own_error.length = strcspn(text + 2, "\n");
         *(char *)mempcpy(own_error.text, text + 2, own_error.length) = '\0';
         pthread_mutex_lock(&first_error_lock);
-        if (!first_error.length)
+        if (!first_error.length && !keeps_errors)
             first_error = own_error;
         pthread_mutex_unlock(&first_error_lock);
     } else if (line->length > 1 &&
@@ -63,11 +64,9 @@ void catch_htslib_errors(void)
     }
 }
 
-void forget_htslib_errors(void)
+void keep_htslib_errors_to_thread(void)
 {
-    pthread_mutex_lock(&first_error_lock);
-    first_error.length = 0;
-    pthread_mutex_unlock(&first_error_lock);
+    keeps_errors = true;
 }
 
 const char *htslib_cause(void)

@@ -8,7 +8,7 @@ void catch_htslib_errors(void);
 
 /* Why an htslib call has just failed: the error that it logged, or else errno's text. */
 const char *htslib_cause(void);
-/* After a failure that was got round, so that it is not given as the cause of a later one. */
-void forget_htslib_errors(void);
+/* For a thread whose failures may be got round, so that no other takes one for its own cause. */
+void keep_htslib_errors_to_thread(void);
 
 #endif

@@ -28,14 +28,6 @@ int apply_format_options(htsFile *file, const hts_opt *options, bool has_referen
     return 0;
 }
 
-const hts_opt *find_format_option(const hts_opt *options, enum hts_fmt_option wanted)
-{
-    const hts_opt *last = NULL;
-    for (; options; options = options->next)
-        last = options->opt == wanted ? options : last;
-    return last;
-}
-
 /* A URL may also stand after a local name, as that of its index. */
 static bool may_be_remote(const char *location)
 {

@@ -13,8 +13,6 @@ void htslib_prepare(void);
 /* All but nthreads. On an input, htslib's threads would take bytes that bamsift reads itself. On an
  * output, a second pool crashes it. A file that `has_references` is given no other. */
 CHECKED int apply_format_options(htsFile *file, const hts_opt *options, bool has_references);
-/* The one that takes effect, or NULL. */
-const hts_opt *find_format_option(const hts_opt *options, enum hts_fmt_option wanted);
 
 /* Removes @SQ UR fields, which htslib follows for any contig that it finds nowhere else. */
 enum locations { REMOTE_LOCATIONS, ALL_LOCATIONS };

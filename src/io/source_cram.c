@@ -4,30 +4,52 @@
 #include "io/fasta_index.h"
 #include "io/htslib.h"
 
+/* 0 for all, any of which an input filter may read. */
+static int fields_needed(const struct source *source)
+{
+    return source->file->filter ? 0 : source->options->cram_fields;
+}
+
 int limit_cram_fields(const struct source *source, htsFile *file)
 {
-    int fields = source->options->cram_fields;
+    int fields = fields_needed(source);
     int placing = source->query ? SAM_FLAG | SAM_RNAME | SAM_POS | SAM_CIGAR : 0;
     return fields ? hts_set_opt(file, CRAM_OPT_REQUIRED_FIELDS, fields | placing) : 0;
 }
 
-bool may_follow_locations(const struct source *source)
+int hide_locations(const struct source *source, sam_hdr_t **bare)
 {
     sam_hdr_t *header = cram_fd_get_header(source->file->fp.cram);
-    int fields = source->options->cram_fields;
+    int fields = fields_needed(source);
     bool needs_bases = !fields || fields & (SAM_SEQ | SAM_TLEN), found = false;
     kstring_t location = KS_INITIALIZE;
     for (int i = 0; i < sam_hdr_nref(header) && needs_bases && !found; i++)
         found = sam_hdr_find_tag_pos(header, "SQ", i, "UR", &location) != -1;
     ks_free(&location);
-    return found;
+    return found && (!(*bare = sam_hdr_dup(header)) || drop_locations(*bare, ALL_LOCATIONS)) ? -1
+                                                                                             : 0;
+}
+
+int copy_contig_lengths(const sam_hdr_t *from, sam_hdr_t *to)
+{
+    for (int i = 0; i < sam_hdr_nref(from); i++) {
+        char length[24];
+        if (sam_hdr_tid2len(from, i) == sam_hdr_tid2len(to, i))
+            continue;
+        snprintf(length, sizeof length, "%" PRIhts_pos, sam_hdr_tid2len(from, i));
+        if (sam_hdr_update_line(to, "SQ", "SN", sam_hdr_tid2name(from, i), "LN", length, NULL))
+            return -1;
+    }
+    return 0;
 }
 
 bool can_decode_side_by_side(const struct source *source)
 {
-    const hts_opt *filter = find_format_option(source->options->format.specific, HTS_OPT_FILTER);
+    for (const hts_opt *option = source->options->format.specific; option; option = option->next)
+        if (option->opt == HTS_OPT_FILTER && expression_takes_turns(option->val.s))
+            return false;
     int version = cram_major_vers(source->file->fp.cram);
-    return (version == 2 || version == 3) && !(filter && expression_takes_turns(filter->val.s));
+    return version == 2 || version == 3;
 }
 
 int share_of_threads(const struct source *source)

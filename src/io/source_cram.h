@@ -12,8 +12,10 @@ CHECKED int prepare_cram(struct source *source, struct error *error);
 CHECKED int open_whole_cram(struct source *source, struct error *error);
 /* Whether the slices can have decoders of their own. */
 bool can_decode_side_by_side(const struct source *source);
-/* Whether decoding may open a file that an @SQ UR names. */
-bool may_follow_locations(const struct source *source);
+/* If decoding may open a file that an @SQ UR names, gives a copy of the header without any. The
+ * caller frees it, also after a failure. */
+CHECKED int hide_locations(const struct source *source, sam_hdr_t **bare);
+CHECKED int copy_contig_lengths(const sam_hdr_t *from, sam_hdr_t *to);
 int share_of_threads(const struct source *source);
 /* For any handle that decodes the source's records. */
 CHECKED int limit_cram_fields(const struct source *source, htsFile *file);

@@ -31,8 +31,7 @@ struct slices {
     /* To follow an @SQ UR, htslib rebuilds the shared table of references under the lock of one
      * decoder only. So the pool gets a header without any, and a slice that it refuses is decoded
      * again, alone. */
-    bool hides_locations;
-    sam_hdr_t *bare_header; /* made when it is needed */
+    sam_hdr_t *bare_header; /* NULL if no UR can be followed */
 
     struct job *current;
     size_t taken; /* of its records' bytes */
@@ -75,6 +74,12 @@ static void *decode_slice(void *argument)
     return job;
 }
 
+static void *decode_on_pool_thread(void *job)
+{
+    keep_htslib_errors_to_thread();
+    return decode_slice(job);
+}
+
 /* On the input's own handle, while no other decoder runs. */
 static void decode_here(struct source *source, struct job *job, hFILE *slice)
 {
@@ -86,40 +91,29 @@ static void decode_here(struct source *source, struct job *job, hFILE *slice)
     decode_slice(job);
     job->file = decoder;
     cram_fd_set_fp(input, own);
-    /* A reference that was opened may have changed the contigs' lengths. */
-    sam_hdr_destroy(source->slices->bare_header);
-    source->slices->bare_header = NULL;
-}
-
-/* NULL on failure. */
-static sam_hdr_t *header_for_pool(const struct source *source)
-{
-    struct slices *slices = source->slices;
-    sam_hdr_t *header = cram_fd_get_header(source->file->fp.cram);
-    if (!slices->hides_locations)
-        return header;
-    if (!slices->bare_header && (slices->bare_header = sam_hdr_dup(header)) &&
-        drop_locations(slices->bare_header, ALL_LOCATIONS))
-        return NULL;
-    return slices->bare_header;
+    /* A FASTA that was opened sets the contigs' lengths. */
+    sam_hdr_t *bare = source->slices->bare_header;
+    if (bare && !job->failed && copy_contig_lengths(cram_fd_get_header(input), bare))
+        job->failed = note_refusal(job) != 0;
 }
 
 static int decode_in_pool(struct source *source, struct job *job, hFILE *slice)
 {
-    sam_hdr_t *header = header_for_pool(source);
+    cram_fd *input = source->file->fp.cram;
+    sam_hdr_t *bare = source->slices->bare_header;
     /* The name is the beginning of the names that htslib makes up for reads without one. */
-    if (!header || !(job->file = hts_hopen(slice, source->options->path, "r"))) {
+    if (!(job->file = hts_hopen(slice, source->options->path, "r"))) {
         hclose_abruptly(slice);
         return fail(&job->cause, "%s", htslib_cause());
     }
-    cram_fd *input = source->file->fp.cram, *own = job->file->fp.cram;
+    cram_fd *own = job->file->fp.cram;
     sam_hdr_destroy(cram_fd_get_header(own));
-    cram_fd_set_header(own, header);
+    cram_fd_set_header(own, bare ? bare : cram_fd_get_header(input));
     cram_fd_set_version(own, cram_fd_get_version(input));
     if (apply_format_options(job->file, source->options->format.specific, true) ||
         hts_set_opt(job->file, CRAM_OPT_SHARED_REF, cram_get_refs(source->file)) ||
         limit_cram_fields(source, job->file) ||
-        hts_tpool_dispatch(source->slices->pool, source->slices->queue, decode_slice, job))
+        hts_tpool_dispatch(source->slices->pool, source->slices->queue, decode_on_pool_thread, job))
         return fail(&job->cause, "%s", htslib_cause());
     return 0;
 }
@@ -139,7 +133,7 @@ static bool next_goes_to_pool(const struct source *source)
 {
     const struct slices *slices = source->slices;
     bool has_reference = source->options->reference || source->file->fn_aux;
-    return slices->pool && (slices->n_begun || !slices->hides_locations || has_reference);
+    return slices->pool && (slices->n_begun || !slices->bare_header || has_reference);
 }
 
 static int begin_job(struct source *source, struct job *job, hFILE *slice)
@@ -178,7 +172,6 @@ static void decode_again_alone(struct source *source, struct job *job)
     hFILE *slice = cram_fd_get_fp(job->file->fp.cram);
     if (hts_tpool_process_flush(source->slices->queue) || rewind_slice(slice))
         return;
-    forget_htslib_errors();
     job->records.l = 0;
     job->refused = false;
     decode_here(source, job, slice);
@@ -199,7 +192,7 @@ static int next_job(struct source *source, struct error *error)
         if (!result)
             return fail_memory(error);
         hts_tpool_delete_result(result, 0);
-        if (job->refused && slices->hides_locations)
+        if (job->refused && slices->bare_header)
             decode_again_alone(source, job);
         close_decoder(job);
     }
@@ -233,8 +226,8 @@ int open_slices(struct source *source, int threads, struct error *error)
     if (!slices)
         return fail_memory(error);
     slices->n_jobs = n_jobs;
-    slices->hides_locations = threads > 1 && may_follow_locations(source);
     if (limit_cram_fields(source, source->file) ||
+        (threads > 1 && hide_locations(source, &slices->bare_header)) ||
         (threads > 1 && (!(slices->pool = hts_tpool_init(threads)) ||
                          !(slices->queue = hts_tpool_process_init(slices->pool, n_jobs, 0)))))
         return fail(error, "%s: %s", source->name, htslib_cause());
