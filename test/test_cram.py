@@ -76,17 +76,15 @@ def scatter_references(samtools, sample, places):
     samtools("view -o some.cram", SMALL_SLICES, "-T", sample.fasta, "in.bam")
     for number, line in enumerate(samtools.lines("view --no-PG -H some.cram")):
         fields = dict(field.split(":", 1) for field in line.split("\t")[1:])
-        if line.startswith("@SQ"):
-            name, place = fields["SN"], places[number % len(places)]
-            bases, path = sample.genome[name], f"{name}.fa" if place == "own" else f"{place}.fa"
-            line = line.replace(str(sample.fasta), "moved.fa" if place == "checksum" else path)
-            if place == "checksum":
-                (folder / "sums" / fields["M5"]).write_text(bases.upper())
-            else:
-                with (folder / path).open("a") as fasta:
-                    print(f">{name}\n{bases}", file=fasta)
-                samtools("faidx", path)
-        header.append(line + "\n")
+        name, place, path = fields.get("SN"), places[number % len(places)], "moved.fa"
+        if name and place == "checksum":
+            (folder / "sums" / fields["M5"]).write_text(sample.genome[name].upper())
+        elif name:
+            path = f"{name if place == 'own' else place}.fa"
+            with (folder / path).open("a") as fasta:
+                print(f">{name}\n{sample.genome[name]}", file=fasta)
+            samtools("faidx", path)
+        header.append(line.replace(str(sample.fasta), path) + "\n")
     (folder / "header.sam").write_text("".join(header))
     samtools("reheader --no-PG --in-place header.sam some.cram")
 
@@ -118,9 +116,7 @@ def test_a_checksum_s_file_outranks_the_header_s(bamsift, samtools, sample, cram
     assert "MD5" in bamsift.fails(command, "-o out.sam")
 
 
-def test_a_cut_is_named_after_slices_were_decoded_again(
-    bamsift, samtools, sample, cram_records
-):
+def test_a_cut_is_named_after_slices_were_decoded_again(bamsift, samtools, sample, cram_records):
     scatter_references(samtools, sample, ["own"])
     data = (bamsift.folder / "some.cram").read_bytes()
     assert "end-of-file" in bamsift.fails("view -@31 -o out.sam", stdin=data[:-38])
