@@ -27,6 +27,7 @@ JOBS = {
     "renaming": "filter a.sam b.sam -r g -r g-2 -o out.sam",
     "new reference": "calmd in.sam new.fa.gz",
     "new reference for cram": "view in.cram -T new.fa.gz -o out.sam",
+    "region of cram": "view in.cram -T ref.fa chr1 chr2:1-900 -o out.sam",
     "index": "index -c in.bam",
     "index of cram": "index in.cram",
     "split": "stats -S BC -P part -r ref.fa in.bam chr1:1-200",
@@ -81,7 +82,12 @@ def inputs(genome, tmp_path_factory):
     (folder / "2.fq").write_bytes(as_text(random_mates(firsts)))
     (folder / "pairs.txt").write_bytes(two_columns(random_pairs(random.Random(1), 30, 700)))
     (folder / "problem.txt").write_text("2 1.5 1.1 1.3\nPSHLQYHERTHTGEKPYEC\nHERTHTG\nmaximum\n")
-    for command in ("index in.bam", "view -ho in.sam in.bam", "view -T ref.fa -o in.cram in.bam"):
+    for command in (
+        "index in.bam",
+        "view -ho in.sam in.bam",
+        "view -T ref.fa -o in.cram in.bam",
+        "index in.cram",
+    ):
         subprocess.run(["samtools", *command.split()], cwd=folder, check=True)
     return folder
 

@@ -67,6 +67,10 @@ static void *decode_slice(void *argument)
         else if (is_asked_for(job, b) && (status = pack_bam1(b, &records, &job->cause)) == 0)
             n_records++;
     }
+    /* htslib takes a failure to read a container's head for the end. */
+    int failure = herrno(cram_fd_get_fp(job->file->fp.cram));
+    if (status == 0 && failure)
+        status = fail(&job->cause, "%s", strerror(failure));
     bam_destroy1(b);
     job->records = records;
     job->n_records = n_records;
