@@ -18,8 +18,9 @@ struct heap {
     size_t slab_used;
     struct held_batch *held;
     size_t n_held, held_capacity;
-    uint64_t slab_bytes, n_items;
-    _Atomic uint64_t cost, largest_batch; /* with what sorting them will take */
+    uint64_t n_items;
+    /* These are read without the lock. The last two count what sorting will take. */
+    _Atomic uint64_t slab_bytes, cost, largest_batch;
 };
 
 void heap_init(struct heap *heap, struct engine *engine, uint64_t budget);
