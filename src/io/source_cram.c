@@ -26,8 +26,9 @@ int hide_locations(const struct source *source, sam_hdr_t **bare)
     for (int i = 0; i < sam_hdr_nref(header) && needs_bases && !found; i++)
         found = sam_hdr_find_tag_pos(header, "SQ", i, "UR", &location) != -1;
     ks_free(&location);
-    return found && (!(*bare = sam_hdr_dup(header)) || drop_locations(*bare, ALL_LOCATIONS)) ? -1
-                                                                                             : 0;
+    if (!found)
+        return 0;
+    return (*bare = sam_hdr_dup(header)) ? drop_locations(*bare, ALL_LOCATIONS) : -1;
 }
 
 int copy_contig_lengths(const sam_hdr_t *from, sam_hdr_t *to)

@@ -136,7 +136,7 @@ static void close_decoder(struct job *job)
 static bool next_goes_to_pool(const struct source *source)
 {
     const struct slices *slices = source->slices;
-    bool has_reference = source->options->reference || source->file->fn_aux;
+    bool has_reference = source->file->fn_aux != NULL;
     return slices->pool && (slices->n_begun || !slices->bare_header || has_reference);
 }
 
@@ -221,6 +221,14 @@ int read_slices(struct source *source, uint8_t *to, size_t wanted, size_t *got, 
     return 0;
 }
 
+static int start_pool(struct source *source, int threads)
+{
+    struct slices *slices = source->slices;
+    if (hide_locations(source, &slices->bare_header) || !(slices->pool = hts_tpool_init(threads)))
+        return -1;
+    return (slices->queue = hts_tpool_process_init(slices->pool, slices->n_jobs, 0)) ? 0 : -1;
+}
+
 int open_slices(struct source *source, int threads, struct error *error)
 {
     threads = MIN_OF(threads, MOST_THREADS);
@@ -230,10 +238,7 @@ int open_slices(struct source *source, int threads, struct error *error)
     if (!slices)
         return fail_memory(error);
     slices->n_jobs = n_jobs;
-    if (limit_cram_fields(source, source->file) ||
-        (threads > 1 && hide_locations(source, &slices->bare_header)) ||
-        (threads > 1 && (!(slices->pool = hts_tpool_init(threads)) ||
-                         !(slices->queue = hts_tpool_process_init(slices->pool, n_jobs, 0)))))
+    if (limit_cram_fields(source, source->file) || (threads > 1 && start_pool(source, threads)))
         return fail(error, "%s: %s", source->name, htslib_cause());
     return 0;
 }

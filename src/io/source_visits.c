@@ -65,6 +65,5 @@ int open_cram_regions(struct source *source, struct error *error)
     const struct visits *visits = &source->visits;
     int threads = (int)MIN_OF((size_t)share_of_threads(source), visits->count);
     bool repays = visits->count > visits->n_bases / BASES_WORTH_A_SLICE;
-    return open_slices(source, repays && can_decode_side_by_side(source) ? MAX_OF(threads, 1) : 1,
-                       error);
+    return open_slices(source, repays && can_decode_side_by_side(source) ? threads : 1, error);
 }
