@@ -133,4 +133,6 @@ def test_the_index_is_found_by_either_name(bamsift, samtools, write_cram, tmp_pa
     assert bamsift.text(f"view -c file://{tmp_path}/in.cram b") == wanted
     (tmp_path / "in.crai").rename(tmp_path / "other")
     assert bamsift.text("view -c -X in.cram other b") == wanted
-    assert "regions need an index" in bamsift.fails("view -c in.cram b")
+    assert "regions need a CRAI index" in bamsift.fails("view -c in.cram b")
+    samtools("index -c in.bam")
+    assert "regions need a CRAI index" in bamsift.fails("view -c -X in.cram in.bam.csi b")

@@ -262,9 +262,9 @@ uint64_t weigh_regions(const struct source *source)
 
 static int fail_index(const struct source *source, const char *cause, struct error *error)
 {
-    return fail(error, "%s: %s an index, and none could be read%s%s", source->name,
-                source->options->shard.count ? "--shard needs" : "regions need", *cause ? ": " : "",
-                cause);
+    return fail(error, "%s: %s %s index, and none could be read%s%s", source->name,
+                source->options->shard.count ? "--shard needs" : "regions need",
+                source->format == cram ? "a CRAI" : "an", *cause ? ": " : "", cause);
 }
 
 static int visit_all_regions(struct source *source, struct error *error)
