@@ -5,7 +5,7 @@
 /* What a slot's buffers and scratch come to at worst, in batches. */
 enum { CPU_SLOT = 7, CPU_CENSUS = 4, GPU_SLOT = 16, GPU_SLOT_ON_HOST = 4 };
 
-enum { MOST_READ_AHEAD = 64 << 20, SLIGHT_BATCH = 16 << 10 };
+enum { MOST_READ_AHEAD = 64 << 20, SLIGHT_BATCH = 16 << 10, WRITE_BOUND_BATCH = 16 << 20 };
 enum { PROGRAM_SIZE = 12 << 20, CUDA_SIZE = 128 << 20, SMALLEST_GPU_BATCH = 1 << 20 };
 
 static uint64_t left_after(uint64_t whole, uint64_t taken)
@@ -24,6 +24,26 @@ bool holds_records(const struct recipe *recipe)
     return recipe->order.by || recipe->pairs || recipe->duplicates.mark;
 }
 
+static bool aligns_reads(const struct recipe *recipe)
+{
+    return recipe->rescore || recipe->screen.wanted;
+}
+
+/* Leaving out some flags and low MAPQs usually does. */
+static bool keeps_most(const struct rules *rules)
+{
+    return !(rules->active & ~RULE_BIT(RULE_FLAGS) & ~RULE_BIT(RULE_MAPQ)) &&
+           !rules->required_flags && !rules->wanted_flags;
+}
+
+bool is_bound_by_writing(const struct engine *engine)
+{
+    const struct sink *sink = &engine->sink;
+    bool compresses = sink->kind == SINK_RECORDS || sink_deflates(sink);
+    return sink->output && (sink->output->target || sink->output->inode) && !compresses &&
+           keeps_most(&engine->recipe.rules) && !holds_records(&engine->recipe);
+}
+
 /* A slot's counters for the reports, and `working` bytes beside each side's. */
 static uint64_t census_size(const struct engine *engine, uint64_t working)
 {
@@ -40,7 +60,7 @@ static bool is_slight(const struct engine *engine)
 {
     enum { LARGEST_SLIGHT_INPUT = 256 << 10 };
     return engine->input_size <= LARGEST_SLIGHT_INPUT && !sink_deflates(&engine->sink) &&
-           !engine->recipe.rescore && !engine->recipe.screen.wanted && !engine->plan->batch_size;
+           !aligns_reads(&engine->recipe) && !engine->plan->batch_size;
 }
 
 static void divide_for_cpu(struct engine *engine, uint64_t memory, int *n_slots)
@@ -66,6 +86,9 @@ static void divide_for_gpu(struct engine *engine, uint64_t memory, int *n_slots)
                                    : holds_records(&engine->recipe) ? 2
                                                                     : 1);
     uint64_t affordable = MIN_OF(for_slots / GPU_SLOT, memory / 2 / GPU_SLOT_ON_HOST) / slots;
+    /* Full batches would only delay the first write, and pin memory that adds no speed. */
+    if (is_bound_by_writing(engine) && !aligns_reads(&engine->recipe))
+        affordable = MIN_OF(affordable, WRITE_BOUND_BATCH);
     if (!engine->plan->batch_size)
         engine->batch_size =
             (uint32_t)MIN_OF(engine->batch_size, MAX_OF(affordable, SMALLEST_GPU_BATCH));

@@ -30,22 +30,6 @@ static double seconds_moved(const struct engine *engine)
     return seconds;
 }
 
-/* Leaving out some flags and low MAPQs usually does. */
-static bool keeps_most(const struct rules *rules)
-{
-    return !(rules->active & ~RULE_BIT(RULE_FLAGS) & ~RULE_BIT(RULE_MAPQ)) &&
-           !rules->required_flags && !rules->wanted_flags;
-}
-
-/* Whether most records go uncompressed to a file or pipe, while others are still being read. */
-static bool is_bound_by_writing(const struct engine *engine)
-{
-    const struct sink *sink = &engine->sink;
-    bool compresses = sink->kind == SINK_RECORDS || sink_deflates(sink);
-    return sink->output && (sink->output->target || sink->output->inode) && !compresses &&
-           keeps_most(&engine->recipe.rules) && !holds_records(&engine->recipe);
-}
-
 /* The seconds that a GB takes even with the GPU: to write it, or to copy it. Text costs more than
  * blocks, since a GPU's batches do not stay in the host's cache. Decoding CRAM hides the copies. */
 static double seconds_left(const struct engine *engine)

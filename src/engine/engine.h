@@ -37,6 +37,8 @@ void free_slots(struct engine *engine);
 void divide_memory(struct engine *engine, int *n_slots);
 /* Whether records wait for later ones, as in sorting. */
 bool holds_records(const struct recipe *recipe);
+/* Whether most records go uncompressed to a file or pipe, while others are still being read. */
+bool is_bound_by_writing(const struct engine *engine);
 /* How much of a pipe may be held in order to choose a device. */
 uint64_t most_read_ahead(const struct plan *plan);
 
