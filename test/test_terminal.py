@@ -115,7 +115,7 @@ def test_a_terminal_shows_progress_and_then_erases_it(bamsift, name, options, ph
         bamsift("filter in.bam -o", name)
     early, late = run_slowly(bamsift, f"filter {name} {options}", terminal=True)
     shares = re.findall(rf"\r{phase}: [\d.]+ M records, \S+ M/s, (\d+)%, \d+:\d\d left", early)
-    assert any(0 < int(share) < 100 for share in shares)
+    assert 0 < int(shares[0]) < 100
     assert re.search(r"\r\033\[Kbamsift filter: read \d+ records[^\r]*\r\n$", late)
 
 
